@@ -29,7 +29,10 @@ pub use sessions::{SessionId, SessionNames};
 use crate::{Error, Result, keyed_hash::Key, private_file};
 
 /// `MIGRATIONS[n]` takes a store from format `n` to format `n + 1`.
-const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const MIGRATIONS: [&str; 2] = [
+    include_str!("schema.sql"),
+    concat!(include_str!("format-2/spellings.sql"), include_str!("format-2/fingerprints.sql")),
+];
 
 pub struct Store {
     path: PathBuf,

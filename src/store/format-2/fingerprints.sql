@@ -1,0 +1,1 @@
+-- What recognises a value after it was forgotten.

@@ -1,0 +1,1 @@
+-- How each value was spelled where it was found.
