@@ -81,7 +81,7 @@ export class Session {
   }
 
   async result(text, tool = "read") {
-    return (await this.engine.redactResult(this.names, tool, [text]))[0] ?? text;
+    return (await this.engine.redactResult(this.names, { id: "call", name: tool }, [text]))[0] ?? text;
   }
 
   /** For a tool whose parameters are all strings. */

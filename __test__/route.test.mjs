@@ -72,7 +72,7 @@ class Routed extends Session {
     const confined = await this.confine("exec", { command });
     assert.equal(confined.question, null);
     return new Promise((resolve) => {
-      execFile("sh", ["-c", confined.command], { cwd: this.cwd }, (error, stdout, stderr) =>
+      execFile("sh", ["-c", confined.overrides.command], { cwd: this.cwd }, (error, stdout, stderr) =>
         resolve({ ok: !error, output: stdout + stderr }),
       );
     });

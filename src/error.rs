@@ -25,9 +25,19 @@ pub enum Error {
     #[error("FogClaw has no NER model: {}. `fogclaw model pull` fetches it.", .0.trim_end_matches('.'))]
     NoModel(String),
 
-    /// The router is on, and a run would go round it.
-    #[error("FogClaw's router is on, but {0} is neither wrapped nor named as local. Run `openclaw fogclaw setup`.")]
+    /// A call to this model has come by a way on which its text cannot be changed.
+    #[error(
+        "FogClaw cannot protect this call to {0}, so nothing was sent. List its provider under `models.providers` in \
+         openclaw.json and restart the gateway, or name the model as fogclaw/{0}."
+    )]
     NotWrapped(String),
+
+    /// The router is on, and another program would run the turn.
+    #[error(
+        "FogClaw's router is on, but {0} runs in another program, which it cannot keep local. Set the model's \
+         `agentRuntime.id` to \"openclaw\", or run `openclaw fogclaw setup`."
+    )]
+    OtherRuntime(String),
 
     /// A session must stay local, and the host would send it out for embeddings.
     #[error(

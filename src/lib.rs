@@ -13,6 +13,7 @@ pub mod doctor;
 pub mod download;
 mod error;
 pub mod guard;
+pub mod hosts;
 mod keyed_hash;
 mod node;
 mod private_file;

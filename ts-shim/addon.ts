@@ -7,7 +7,7 @@ import { platform } from "./platform.js";
 
 export type SessionNames = { id?: string; key?: string; parentKey?: string };
 export type Chat = { channel?: string; id?: string };
-export type Part = "system" | "tool" | "prompt" | "relayed" | "result" | "unseenResult" | "reply" | "work";
+export type Part = "system" | "tool" | "prompt" | "relayed" | "result" | "unseenResult" | "reply" | "work" | "arguments" | "block";
 export type Routing = { model: string; asItIs: boolean; whenDown: string | null; notice: string | null };
 export type ModelCall = {
   session: SessionNames;
@@ -17,6 +17,7 @@ export type ModelCall = {
   parts: Part[];
   calls: unknown[];
 };
+export type StoredCall = { id: string; name?: string; arguments?: unknown; cwd?: string; own?: boolean };
 export type Inspection = "scan" | "preview" | "redact";
 export type Approval = { question: string };
 /** `null` stands for a text that did not change. */
@@ -56,11 +57,14 @@ export type Trial = { settings: object; texts: [string, string, string, string] 
 export type Recording = { received: string } | { failed: string };
 
 export interface Engine {
-  admit(run: Run, prompt: string, model?: string): Promise<{ refusal: string | null; reveals: boolean }>;
+  admit(run: Run, prompt: string, elsewhere?: string): Promise<{ refusal: string | null; reveals: boolean }>;
   reserve(session: SessionNames, history: string): Promise<void>;
   notice(prompt: string): Promise<string | null>;
   redactRequest(session: SessionNames, model: string, texts: string[], parts: Part[]): Promise<Changes>;
-  redactResult(session: SessionNames, tool: string, texts: string[]): Promise<Changes>;
+  redactResult(session: SessionNames, call: StoredCall, texts: string[]): Promise<Changes>;
+  rememberCall(session: SessionNames, id: string, texts: string[]): void;
+  unmask(session: SessionNames, call: StoredCall | undefined, texts: string[]): Promise<Changes>;
+  repair(call: ToolCall, texts: string[]): Promise<{ texts: Changes; refusal?: string }>;
   foresee(texts: string[]): Promise<void>;
   redactStoredResult(session: SessionNames, tool: string, texts: string[]): Changes;
   release(
@@ -94,7 +98,8 @@ export interface Engine {
   readonly routes: boolean;
   route(call: ModelCall, texts: string[]): Promise<{ routing: Routing; texts: Changes }>;
   markTold(session: SessionNames): void;
-  confine(call: ToolCall, params: unknown): Promise<Record<"refusal" | "question" | "command", string | null>>;
+  confine(call: ToolCall, params: unknown): Promise<{ refusal: string | null; question: string | null; overrides: object }>;
+  checkLocal(model: string, baseUrl: string | undefined): void;
   screenResult(session: SessionNames, tool: string, params: unknown, texts: string[]): Promise<Changes>;
 }
 
@@ -128,6 +133,8 @@ interface Addon {
   forget(state: string, key: string | undefined): number;
   proposeSetup(request: object): { summary: string; config: object | null; journal: unknown };
   keepSetupJournal(state: string, journal: unknown): void;
+  isSwitchedOn(config: unknown): boolean;
+  notWrapped(model: string): string;
   modelReferences(config: unknown): { path: string; model: string | null; wrapped: boolean }[];
 }
 

@@ -30,7 +30,6 @@ async function freePort() {
 
 /** The configuration that `setup` would write for the lab's one model, without the wait. */
 export const protectedBy = (config = {}) => ({
-  agents: { defaults: { model: { primary: "fogclaw/cloud/big" }, modelPolicy: { allow: ["fogclaw/*"] } } },
   plugins: {
     entries: {
       fogclaw: {

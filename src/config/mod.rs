@@ -2,6 +2,7 @@
 //! An [`Allowlist`] says which values are never hidden, and [`TermLists`] which words of the user's always are.
 
 mod allowlist;
+mod cloud;
 mod guardian;
 mod refusal;
 mod router;

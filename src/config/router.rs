@@ -69,8 +69,32 @@ impl RouterSettings {
             let problem = "the router needs a local model. Run `openclaw fogclaw setup --local <model>`.".into();
             return Err(Error::Setting { path: "router.local".into(), problem });
         }
-        Ok(())
+        self.local_models().try_for_each(|(setting, model)| check_local(&setting, model, None))
     }
+
+    /// Refuses a model that is named as local, if the host reaches it at a cloud provider's address.
+    pub fn check_address(&self, model: &str, base_url: Option<&str>) -> Result<()> {
+        let mut named = self.local_models().filter(|(_, named)| named.eq_ignore_ascii_case(real_model(model)));
+        named.try_for_each(|(setting, model)| check_local(&setting, model, base_url))
+    }
+
+    /// Each with its setting. One that the user also trusts may run anywhere.
+    fn local_models(&self) -> impl Iterator<Item = (String, &str)> {
+        let levels = self.models.iter().filter(|(level, _)| **level > Sensitivity::Public);
+        let levels = levels.map(|(level, model)| (format!("router.models.{}", level.as_str()), model));
+        let all = self.local.iter().map(|model| ("router.local".into(), model)).chain(levels);
+        let is_trusted = |model: &str| self.trusted.iter().any(|other| real_model(other).eq_ignore_ascii_case(model));
+        all.map(|(setting, model)| (setting, real_model(model))).filter(move |(_, model)| !is_trusted(model))
+    }
+}
+
+fn check_local(setting: &str, model: &str, base_url: Option<&str>) -> Result<()> {
+    let Some(place) = super::cloud::where_it_runs(model, base_url) else { return Ok(()) };
+    let problem = format!(
+        "{model} is no local model: it runs on {place}. Name one that runs on your own machine, or add this one to \
+         `router.trusted` if it may have your private conversations."
+    );
+    Err(Error::Setting { path: setting.into(), problem })
 }
 
 /// A rule of the user's, or a change to the shipped rule of that name.

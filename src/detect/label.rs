@@ -43,7 +43,7 @@ impl Label {
 
     /// Whether a value of this kind grants access to something.
     pub fn is_secret(&self) -> bool {
-        matches!(self.as_str(), "SECRET" | "TOKEN")
+        matches!(self.as_str(), "SECRET" | "TOKEN" | "MASKED")
     }
 }
 

@@ -6,7 +6,7 @@ use napi_derive::napi;
 use serde_json::{Value, json};
 
 use super::{from_js, in_background, to_js};
-use crate::{cli, doctor, setup};
+use crate::{Error, cli, doctor, hosts::openclaw, setup};
 
 #[napi(catch_unwind)]
 fn run_command(arguments: Vec<String>) -> u8 {
@@ -38,6 +38,16 @@ fn propose_setup(request: Value) -> napi::Result<Value> {
 #[napi(catch_unwind)]
 fn keep_setup_journal(state: String, journal: Value) -> napi::Result<()> {
     Ok(setup::keep_journal(Path::new(&state), &from_js(journal)?)?)
+}
+
+#[napi(catch_unwind)]
+fn is_switched_on(config: Value) -> bool {
+    openclaw::is_switched_on(&config)
+}
+
+#[napi(catch_unwind)]
+fn not_wrapped(model: String) -> String {
+    Error::NotWrapped(model).to_string()
 }
 
 #[napi(catch_unwind)]

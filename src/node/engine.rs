@@ -11,6 +11,7 @@ use crate::{
     config::Config,
     detect::Entity,
     guard::{self, Guardian},
+    hosts::openclaw::{Masks, PdfModel},
     recognizer::Recognizer,
     redact::{self, Field, Part, Redactor, ToolCall},
     route::{Policies, Router},
@@ -25,6 +26,8 @@ pub struct Engine {
     pub(super) redactor: Arc<Redactor>,
     pub(super) guardian: Arc<Guardian>,
     pub(super) router: Arc<Router>,
+    pub(super) masks: Arc<Masks>,
+    pub(super) pdf_model: Arc<PdfModel>,
 }
 
 #[napi(object, object_from_js = false)]
@@ -51,7 +54,9 @@ impl Engine {
         let redactor = Arc::new(Redactor::new(config, Path::new(&state), is_sensitive));
         let embedder = setup::cloud_embedders(&host, &redactor.policy.config.router).pop();
         let router = Arc::new(Router::new(redactor.clone(), Path::new(&state), embedder));
-        Ok(Self { router, guardian: Arc::new(Guardian::new(redactor.clone(), Path::new(&state))), redactor })
+        let (masks, pdf_model) = (Arc::new(Masks::new(redactor.clone())), Arc::new(PdfModel::new(&host)));
+        let guardian = Arc::new(Guardian::new(redactor.clone(), Path::new(&state)));
+        Ok(Self { redactor, guardian, router, masks, pdf_model })
     }
 
     #[napi(catch_unwind)]
@@ -95,12 +100,6 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
-    pub async fn redact_result(&self, session: Value, tool: String, texts: Vec<Utf16String>) -> napi::Result<Changes> {
-        let (redactor, session) = (self.redactor.clone(), from_js(session)?);
-        in_background(move || redactor.redact_result(&session, &tool, &slices(&texts), false)).await.map(changes)
-    }
-
-    #[napi(catch_unwind)]
     pub async fn foresee(&self, texts: Vec<Utf16String>) -> napi::Result<()> {
         let redactor = self.redactor.clone();
         in_background(move || redactor.foresee(&slices(&texts))).await
@@ -108,7 +107,7 @@ impl Engine {
 
     #[napi(catch_unwind)]
     pub fn redact_stored_result(&self, session: Value, tool: String, texts: Vec<Utf16String>) -> napi::Result<Changes> {
-        Ok(changes(self.redactor.redact_result(&from_js(session)?, &tool, &slices(&texts), true)?))
+        Ok(changes(self.redactor.redact_stored_result(&from_js(session)?, &tool, &slices(&texts))?))
     }
 
     #[napi(catch_unwind)]

@@ -12,6 +12,7 @@ mod commands;
 mod engine;
 mod guard;
 mod library;
+mod masks;
 mod retention;
 mod route;
 

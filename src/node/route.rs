@@ -45,7 +45,15 @@ impl Engine {
     #[napi(catch_unwind)]
     pub async fn confine(&self, call: Value, params: Value) -> napi::Result<Value> {
         let (router, guardian, call) = (self.router.clone(), self.guardian.clone(), from_js::<ToolCall>(call)?);
-        to_js(in_background(move || router.confine(&call, &params, &guardian.rate(&call, &params))).await?)
+        let pdf = self.pdf_model.overrides(&call.tool, &params);
+        let mut confinement = in_background(move || router.confine(&call, &params, &guardian.rate(&call, &params))).await?;
+        confinement.overrides.extend(pdf);
+        to_js(confinement)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn check_local(&self, model: String, base_url: Option<String>) -> napi::Result<()> {
+        Ok(self.redactor.policy.config.router.check_address(&model, base_url.as_deref())?)
     }
 
     #[napi(catch_unwind)]

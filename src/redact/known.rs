@@ -4,7 +4,7 @@ use std::{cell::LazyCell, collections::HashSet, ops::Range};
 
 use once_cell::sync::Lazy;
 
-use super::{Policy, json, memo::Memo, placeholder::LITERAL, spelling, trie::Trie};
+use super::{Policy, json, memo::Memo, placeholder::LITERAL, recovered::MASKED, spelling, trie::Trie};
 use crate::{
     Result,
     detect::{self, Entity, Label},
@@ -36,7 +36,7 @@ impl Known {
     pub fn learn(&mut self, entries: &[StoredPlaceholder]) {
         let mut changed = false;
         for entry in &entries[self.entries_seen..] {
-            let Some(value) = entry.value.as_deref().filter(|_| entry.label != LITERAL) else { continue };
+            let Some(value) = entry.value.as_deref().filter(|_| entry.label != LITERAL && entry.label != MASKED) else { continue };
             changed |= self.add(value, &entry.label);
             let decoded = spelling::plain(value);
             changed |= decoded.as_ref().is_some_and(|decoded| self.add(decoded, &entry.label));

@@ -25,6 +25,7 @@ mod placing;
 mod plain;
 mod policy;
 mod prompt;
+mod recovered;
 mod release;
 mod reply;
 mod request;
@@ -32,6 +33,7 @@ mod series;
 mod session;
 mod shell;
 mod spelling;
+mod structure;
 #[cfg(test)]
 mod tests;
 mod trie;

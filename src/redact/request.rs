@@ -10,7 +10,9 @@ use super::{
     placeholder::{self, LITERAL},
     plain::stand_in,
     policy::lies_in,
+    recovered,
     session::Session,
+    structure::Structure,
     trie::Trie,
 };
 use crate::{
@@ -28,6 +30,8 @@ Use a placeholder exactly as written, brackets included, wherever you would use 
 Do not guess, split, encode or invent placeholders or their values. Sending one off the machine may need the user's approval; if that is refused, say so and do not try another way.
 If you cannot do the task without seeing a value, ask for it with the tool fogclaw_request_access.";
 
+type Unmasked<'a> = (&'a [u16], &'a [Range<usize>]);
+
 /// Where a text stands in a model request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,15 +48,19 @@ pub enum Part {
     /// A tool result that no middleware has seen.
     UnseenResult,
     Reply,
-    /// The model's tool calls and reasoning.
+    /// The model's reasoning.
     Work,
+    /// The arguments of one of its tool calls, as JSON.
+    Arguments,
+    /// What a block holds that we do not know, as JSON.
+    Block,
 }
 
 impl Part {
     fn origin(self) -> Origin {
         match self {
             Self::System | Self::Tool | Self::UnseenResult => Origin::Outside,
-            Self::Prompt | Self::Relayed | Self::Result | Self::Work => Origin::Conversation,
+            Self::Prompt | Self::Relayed | Self::Result | Self::Work | Self::Arguments | Self::Block => Origin::Conversation,
             Self::Reply => Origin::Reply,
         }
     }
@@ -77,7 +85,43 @@ impl Redactor {
         model: &str,
         texts: &[(&[u16], Part)],
     ) -> Result<Vec<Option<Text>>> {
-        let (parts, texts) = (texts, &texts.iter().map(|(text, part)| (*text, part.origin())).collect::<Vec<_>>());
+        let read = |(text, part): &(&[u16], Part)| {
+            matches!(part, Part::Arguments | Part::Block).then(|| Structure::read(text, *part)).flatten()
+        };
+        let structures: Vec<_> = texts.iter().map(read).collect();
+        let (mut leaves, mut spans) = (Vec::with_capacity(texts.len()), Vec::with_capacity(texts.len()));
+        for ((text, part), structure) in texts.iter().zip(&structures) {
+            let start = leaves.len();
+            match structure {
+                Some(structure) => leaves.extend(structure.leaves.iter().map(|leaf| (&leaf[..], *part))),
+                None => leaves.push((*text, *part)),
+            }
+            spans.push(start..leaves.len());
+        }
+        let find = || {
+            let mut found = self.hidden_in(&leaves)?;
+            for (structure, span) in structures.iter().zip(&spans).filter_map(|(read, span)| Some((read.as_ref()?, span))) {
+                let in_outline = self.hidden_in(&[(&structure.outline, Part::Work)])?.concat();
+                structure.share_out(&in_outline, &mut found[span.clone()]);
+            }
+            Ok(found)
+        };
+        let mut changes = self.redact_texts(names, model, &leaves, find)?;
+        let whole = |(structure, span): (&Option<Structure>, &Range<usize>)| match structure {
+            Some(structure) => structure.with(&changes[span.clone()]),
+            None => changes[span.start].take(),
+        };
+        Ok(structures.iter().zip(&spans).map(whole).collect())
+    }
+
+    fn redact_texts(
+        &self,
+        names: &SessionNames,
+        model: &str,
+        texts: &[(&[u16], Part)],
+        find: impl FnOnce() -> Result<Vec<Vec<Entity>>>,
+    ) -> Result<Vec<Option<Text>>> {
+        let texts = &texts.iter().map(|(text, part)| (*text, part.origin())).collect::<Vec<_>>();
         if self.policy.config.router.is_named(model) {
             // The router has a record of its own.
             if !self.policy.config.router.enabled {
@@ -85,7 +129,7 @@ impl Redactor {
             }
             return self.in_session(names, |session| session.restore_all(texts));
         }
-        let found = self.hidden_in(parts)?;
+        let found = find()?;
         let (redacted, tally) = self.in_session(names, |session| {
             let (redacted, tally) = session.redact(texts, found, |_| true)?;
             Ok((session.with_revealed(texts, redacted)?, tally))
@@ -100,20 +144,32 @@ impl Redactor {
         texts.iter().try_for_each(|text| self.policy.scan(text).map(drop))
     }
 
-    /// A tool's result, before the host stores it. `seen` says that it has been through here before.
-    pub fn redact_result(
+    /// A tool's result as it arrives. Each text comes with the stretches that the host had masked.
+    pub fn redact_new_result(&self, names: &SessionNames, tool: &str, texts: &[Unmasked]) -> Result<Vec<Option<Text>>> {
+        self.redact_result(names, tool, texts, false)
+    }
+
+    /// The same result with its details, as the host stores it.
+    pub fn redact_stored_result(&self, names: &SessionNames, tool: &str, texts: &[&[u16]]) -> Result<Vec<Option<Text>>> {
+        self.redact_result(names, tool, &texts.iter().map(|text| (*text, &[][..])).collect::<Vec<_>>(), true)
+    }
+
+    fn redact_result(
         &self,
         names: &SessionNames,
         tool: &str,
-        texts: &[&[u16]],
+        unmasked: &[Unmasked],
         seen: bool,
     ) -> Result<Vec<Option<Text>>> {
         let ours = seen || destination::stays_in_session(tool);
         let texts: Vec<_> =
-            texts.iter().map(|text| (*text, if ours { Origin::Conversation } else { Origin::Outside })).collect();
+            unmasked.iter().map(|(text, _)| (*text, if ours { Origin::Conversation } else { Origin::Outside })).collect();
         // The second time is in a synchronous hook, where only the rules may run.
         let part = if seen { Part::Result } else { Part::UnseenResult };
-        let found = self.hidden_in(&texts.iter().map(|(text, _)| (*text, part)).collect::<Vec<_>>())?;
+        let mut found = self.hidden_in(&texts.iter().map(|(text, _)| (*text, part)).collect::<Vec<_>>())?;
+        for ((text, stretches), found) in unmasked.iter().zip(&mut found).filter(|((_, all), _)| !all.is_empty()) {
+            *found = detect::merge([std::mem::take(found), recovered::entities(text, stretches)].concat());
+        }
         // The host masks some keys in stored results beyond repair, so secrets are replaced whatever the setting.
         let everything = self.policy.config.redact_transcripts;
         let replaces = |entity: &Entity| everything || entity.label.is_secret() || entity.label == LITERAL;

@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use wildmatch::WildMatch;
 
 use super::{
@@ -14,6 +14,7 @@ use crate::{
     Result,
     config::Sensitivity,
     guard::{Rating, RiskLevel, resolve},
+    hosts::openclaw::jobs,
     redact::ToolCall,
     store::Mark,
 };
@@ -38,8 +39,8 @@ pub struct Confinement {
     pub refusal: Option<String>,
     /// The call may run only if the owner agrees to this.
     pub question: Option<String>,
-    /// What to run in place of the call's command.
-    pub command: Option<String>,
+    /// The parameters to run the call with, in place of its own.
+    pub overrides: Map<String, Value>,
 }
 
 impl Confinement {
@@ -72,11 +73,13 @@ impl Router {
         } else {
             self.mark_writes(params, rating, cwd, level)?;
         }
-        Ok(match command {
+        let mut confinement = match command {
             Some(command) => self.confine_command(call, command, cwd, level),
             None if level >= Sensitivity::Sensitive => self.confine_tool(call, params, rating, cwd, level),
             None => Confinement::default(),
-        })
+        };
+        confinement.overrides.extend(jobs::overrides(&call.tool, params, level));
+        Ok(confinement)
     }
 
     fn refusal_in_public(&self, call: &ToolCall, params: &Value) -> Result<Option<&'static str>> {
@@ -116,7 +119,7 @@ impl Router {
                     ),
                 )
             },
-            |command| Confinement { command: Some(command), ..Confinement::default() },
+            |command| Confinement { overrides: Map::from_iter([("command".into(), command.into())]), ..Confinement::default() },
         )
     }
 

@@ -5,7 +5,7 @@
 //! a sensitive session, and keeps what that session knows from the others.
 
 mod confine;
-mod paths;
+pub(crate) mod paths;
 pub mod policies;
 mod router;
 mod sandbox;

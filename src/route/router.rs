@@ -15,6 +15,7 @@ use crate::{
     audit::Trail,
     config::{RouterSettings, Sensitivity},
     detect::Entity,
+    hosts::openclaw::jobs,
     redact::{self, Memo, Part, Redactor, Run},
     store::{Level, SessionNames},
     text::Text,
@@ -92,13 +93,13 @@ impl Router {
         })
     }
 
-    /// Before a run on `model`, as the host names it. Fails if the run must not start.
-    pub fn admit(&self, run: &Run, model: Option<&str>, prompt: &[u16]) -> Result<()> {
+    /// Before a run. `elsewhere` is its model, if another program runs it. Fails if the run must not start.
+    pub fn admit(&self, run: &Run, elsewhere: Option<&str>, prompt: &[u16]) -> Result<()> {
         if !self.settings().enabled {
             return Ok(());
         }
-        if let Some(model) = model.filter(|model| !model.starts_with("fogclaw/") && !self.settings().is_named(model)) {
-            return Err(Error::NotWrapped(model.into()));
+        if let Some(model) = elsewhere.filter(|model| !self.settings().is_named(model)) {
+            return Err(Error::OtherRuntime(model.into()));
         }
         let source = self.level(&SessionNames { key: run.source_key.clone(), ..SessionNames::NONE })?;
         let inherited = source.rule.map(|rule| Match { rule, sensitivity: source.sensitivity });
@@ -180,6 +181,16 @@ impl Router {
     }
 
     fn classify(&self, text: &[u16], part: Part, tool_call: &Value, cwd: Option<&Path>) -> Result<Option<Match>> {
+        let job = || {
+            let level = jobs::level_in(&String::from_utf16_lossy(text));
+            Ok(level.map(|sensitivity| Match { rule: "private_job".into(), sensitivity }))
+        };
+        let from_others = matches!(part, Part::Prompt | Part::Relayed | Part::Result | Part::UnseenResult);
+        let job = if from_others { self.verdicts.get(("job", text), job)? } else { None };
+        Ok(highest([job, self.classify_content(text, part, tool_call, cwd)?]))
+    }
+
+    fn classify_content(&self, text: &[u16], part: Part, tool_call: &Value, cwd: Option<&Path>) -> Result<Option<Match>> {
         match part {
             Part::Prompt => {
                 let mut entities = self.redactor.entities_in(text, &[], Some(Instant::now()))?;
@@ -188,7 +199,7 @@ impl Router {
                     Ok(self.policies.message(text, &crate::detect::merge(entities)))
                 })
             }
-            Part::Relayed | Part::Result | Part::UnseenResult => self.verdicts.get((text, part, tool_call), || {
+            Part::Relayed | Part::Result | Part::UnseenResult | Part::Block => self.verdicts.get((text, part, tool_call), || {
                 let (named, entities) = (paths::named_by(tool_call), self.entities(text)?);
                 let in_memory = paths::reads_memory(tool_call) && self.without_private_notes(text)?.is_some();
                 let memory =

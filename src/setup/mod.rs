@@ -27,6 +27,7 @@ pub use command::{keep_journal, propose};
 pub use embedder::cloud_embedders;
 pub use gap::{Gap, GapKind, unprotected};
 pub use journal::Journal;
+pub use model::split_profile;
 pub use plan::{Options, Plan, plan};
 pub use policy::open_policies;
 pub use reference::{Reference, references};

@@ -1,4 +1,6 @@
 // The parts of OpenClaw 2026.9.6's plugin API that we use. The package must build and load without OpenClaw.
+import { readdirSync } from "node:fs";
+import { createRequire } from "node:module";
 
 export type HostConfig = Record<string, unknown>;
 
@@ -20,6 +22,8 @@ export interface AgentContext {
   chatId?: string;
   senderId?: string;
   trigger?: string;
+  /** Only OpenClaw's own runtime gives this. */
+  activeProjectKeys?: string[];
   inputProvenance?: { kind: string; sourceSessionKey?: string };
 }
 
@@ -94,6 +98,7 @@ interface Hooks {
   gateway_stop: [];
   agent_end: [];
   before_dispatch: [{ content: string; isGroup?: boolean }, MessageContext];
+  before_model_resolve: [unknown, AgentContext];
   before_prompt_build: [{ prompt: string }, AgentContext];
   before_agent_run: [{ prompt: string; messages?: unknown[]; senderIsOwner?: boolean }, AgentContext];
   session_end: [{ sessionId: string; sessionKey?: string; reason?: string }, AgentContext];
@@ -107,6 +112,7 @@ export interface PluginApi {
   pluginConfig?: unknown;
   registrationMode?: string;
   rootDir?: string;
+  lifecycle?: { onDispose?(cleanup: () => unknown): void };
   logger: { info(message: string): void; warn(message: string): void; error(message: string): void };
   runtime: {
     config?: { current(): HostConfig };
@@ -154,6 +160,23 @@ const imported = new Map<string, Promise<unknown>>();
 export function sdk<Module>(name: string): Promise<Module> {
   if (!imported.has(name)) imported.set(name, import(`openclaw/plugin-sdk/${name}`));
   return imported.get(name) as Promise<Module>;
+}
+
+let sdkEntry: string | undefined;
+
+/** A module as the host's SDK would name it. An `import` would get us a copy without the host's network policy. */
+export function hostLibrary<Module>(name: string): Module {
+  return createRequire((sdkEntry ??= import.meta.resolve("openclaw/plugin-sdk/llm")))(name);
+}
+
+/** A function that the SDK does not export, from the host's bundle. Its files and exports have generated names. */
+export function hostInternal<Signature>(file: string, name: string): Signature {
+  const bundle = new URL("..", import.meta.resolve("openclaw/plugin-sdk/llm"));
+  const files = readdirSync(bundle).filter((each) => each.startsWith(`${file}-`) && each.endsWith(".mjs"));
+  const exported = files.flatMap((each) => Object.values(hostLibrary<object>(`../${each}`)));
+  const found = exported.find((each) => typeof each === "function" && each.name === name);
+  if (!found) throw new Error(`FogClaw does not work with this OpenClaw, which has no ${name}. Update FogClaw.`);
+  return found;
 }
 
 /** For a command, which has no runtime to ask. */

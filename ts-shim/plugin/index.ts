@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { addon, plain, type Engine } from "../addon.js";
+import { addon, type Engine } from "../addon.js";
 import { registerProvider } from "../provider/index.js";
 import { registerChatCommand } from "./chat-command.js";
 import { registerCommands } from "./commands.js";
@@ -8,7 +8,8 @@ import { messageOf, type PluginApi } from "./host.js";
 import { registerOutboundGate } from "./outbound.js";
 import { registerPromptHooks } from "./prompt.js";
 import { registerRetention } from "./retention.js";
-import { headless, Shared } from "./runs.js";
+import { headless } from "./runs.js";
+import { Shared } from "./shared.js";
 import { registerToolPolicy } from "./tool-policy.js";
 import { registerResultHooks } from "./tool-results.js";
 import { registerTools } from "./tools.js";
@@ -75,13 +76,5 @@ function reportState(api: PluginApi, engine: () => Engine): void {
     if (warning) api.logger.warn(warning);
   } catch (error) {
     api.logger.error(`${messageOf(error)} Until that is fixed, no model request or message is sent.`);
-  }
-  const references = addon.modelReferences(plain(api.config));
-  const unwrapped = references.filter(({ wrapped }) => !wrapped).map(({ path }) => path);
-  if (unwrapped.length > 0 || references.length === 0) {
-    api.logger.warn(
-      `FogClaw: the model is not wrapped (${unwrapped.join(", ") || "the default model"}), so prompts, history and ` +
-        "workspace files reach it as they are. Run `openclaw fogclaw setup`.",
-    );
   }
 }

@@ -1,10 +1,14 @@
 // The hooks at the start of a run.
 import { addon, type Engine } from "../addon.js";
-import { messageOf, type PluginApi } from "./host.js";
-import { describeRun, failedRuns, noteTrace, runs, Shared } from "./runs.js";
+import { isIntercepted } from "../provider/intercept.js";
+import { messageOf, type AgentContext, type PluginApi } from "./host.js";
+import { describeRun, failedRuns, noteTrace, runs } from "./runs.js";
+import { Shared } from "./shared.js";
 
 /** By channel and sender. The host says who is the owner only when a run starts. */
 const owners = new Shared<boolean>("owners");
+
+const isOwnRuntime = (context: AgentContext): boolean => "activeProjectKeys" in context;
 
 export function registerPromptHooks(api: PluginApi, engine: () => Engine): void {
   // A message sent in mid-run starts no run of its own.
@@ -16,7 +20,7 @@ export function registerPromptHooks(api: PluginApi, engine: () => Engine): void 
 
   api.on("before_prompt_build", async (event, context) => ({
     // The provider adds the same lines itself, also where no hook fires.
-    appendSystemContext: context.modelProviderId === "fogclaw" ? undefined : addon.GUIDANCE,
+    appendSystemContext: isOwnRuntime(context) ? undefined : addon.GUIDANCE,
     prependContext: (await engine().notice(event.prompt)) ?? undefined,
   }));
 
@@ -27,14 +31,15 @@ export function registerPromptHooks(api: PluginApi, engine: () => Engine): void 
       const run = describeRun(api, context, event.senderIsOwner === true);
       // Once in a process: from then on, each request has shown the addon the history.
       if (!runs.get(context.sessionId)) await engine().reserve(run.session, JSON.stringify(event.messages ?? []));
-      const model = context.modelProviderId && `${context.modelProviderId}/${context.modelId}`;
-      const { refusal, reveals } = await engine().admit(run, event.prompt, model);
+      const [wrapped, model] = [isOwnRuntime(context), `${context.modelProviderId}/${context.modelId}`];
+      if (wrapped && !isIntercepted(context.modelProviderId)) throw new Error(addon.notWrapped(model));
+      const { refusal, reveals } = await engine().admit(run, event.prompt, wrapped ? undefined : model);
       const warning = engine().modelWarning();
       if (warning) api.logger.warn(warning);
       if (refusal) return { outcome: "block", reason: refusal, message: refusal, category: "pii" };
       engine().hear(run, context.runId, event.prompt);
       if (context.senderId) owners.set(`${context.channel} ${context.senderId}`, run.senderIsOwner);
-      const known = { run, reveals, wrapped: context.modelProviderId === "fogclaw", cwd: context.workspaceDir };
+      const known = { run, reveals, wrapped, cwd: context.workspaceDir };
       for (const name of [context.runId, context.sessionId, context.sessionKey]) runs.set(name, known);
       return { outcome: "pass" };
     } catch (error) {

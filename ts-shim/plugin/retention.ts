@@ -1,7 +1,7 @@
 // Tells the addon when a session ends, and which sessions the host still has.
 import { plain, type Engine } from "../addon.js";
 import { messageOf, sdk, type PluginApi } from "./host.js";
-import { Shared } from "./runs.js";
+import { Shared } from "./shared.js";
 
 const CLEARS_HISTORY = new Set(["new", "reset", "idle", "daily"]);
 const HOUR_MS = 3_600_000;

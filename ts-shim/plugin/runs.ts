@@ -1,7 +1,7 @@
-// What the host said of each run, for the seams that are told less. The host loads several instances of the plugin
-// and sends one run's hooks to different ones, so this lives on `globalThis`.
+// What the host said of each run, for the seams that are told less.
 import { plain, type Run, type SessionNames } from "../addon.js";
 import { sdk, type AgentContext, type PluginApi, type SessionEntry } from "./host.js";
+import { Shared } from "./shared.js";
 
 export interface KnownRun {
   run: Run;
@@ -9,39 +9,6 @@ export interface KnownRun {
   reveals: boolean;
   wrapped: boolean;
   cwd?: string;
-}
-
-const REMEMBERED = 4000;
-
-/** A map that all instances share, and that drops its oldest entries. */
-export class Shared<Value> {
-  readonly #entries: Map<string, Value>;
-
-  constructor(name: string) {
-    const globals = globalThis as Record<symbol, Map<string, Value> | undefined>;
-    this.#entries = globals[Symbol.for(`fogclaw.${name}.v1`)] ??= new Map();
-  }
-
-  get(key: string | undefined): Value | undefined {
-    return key === undefined ? undefined : this.#entries.get(key);
-  }
-
-  set(key: string | undefined, value: Value): void {
-    if (key === undefined) return;
-    this.#entries.delete(key);
-    this.#entries.set(key, value);
-    if (this.#entries.size > REMEMBERED) this.#entries.delete(this.#entries.keys().next().value!);
-  }
-
-  takeAll(): Value[] {
-    const values = [...this.#entries.values()];
-    this.#entries.clear();
-    return values;
-  }
-
-  delete(key: string): void {
-    this.#entries.delete(key);
-  }
 }
 
 /** By run id, and the latest by session id and key. */
@@ -74,6 +41,11 @@ export function describeRun(api: PluginApi, context: AgentContext, senderIsOwner
 
 export function sessionOf(context: AgentContext): SessionNames {
   return runs.get(context.runId)?.run.session ?? plain({ id: context.sessionId, key: context.sessionKey });
+}
+
+export function workspaceOf(api: PluginApi, { runId, sessionId, agentId }: AgentContext): string {
+  const known = runs.get(runId) ?? runs.get(sessionId);
+  return known?.cwd ?? api.runtime.agent.resolveAgentWorkspaceDir(api.config, agentId);
 }
 
 async function activeTrace(): Promise<string> {

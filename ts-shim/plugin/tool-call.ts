@@ -1,8 +1,8 @@
 // What the host knows of a tool call, in the form that the addon takes.
 import type { RiskLevel } from "../../index.js";
-import { plain, type Engine, type Run, type ToolCall } from "../addon.js";
+import { plain, type ToolCall } from "../addon.js";
 import { sdk, type PluginApi, type ToolContext, type ToolEvent } from "./host.js";
-import { describeRun, headless, runs } from "./runs.js";
+import { describeRun, headless, runs, workspaceOf } from "./runs.js";
 
 type Registry = { toolMetadata?: { metadata: { toolName: string; risk?: string } }[] };
 
@@ -18,20 +18,6 @@ async function declaredLevel(tool: string): Promise<RiskLevel | undefined> {
   return LEVELS[entries.find(({ metadata }) => metadata.toolName === tool)?.metadata.risk ?? ""];
 }
 
-/** Under `agent exec` with an unwrapped model, only the transcript has the prompt. */
-async function hearFromTranscript(
-  engine: Engine,
-  run: Run,
-  { agentId, sessionKey, sessionId }: ToolContext,
-): Promise<void> {
-  type Entry = { role: string; message: { content: string | { text?: string }[] } };
-  type Transcripts = { readVisibleSessionTranscriptMessageEntries(names: object): Promise<Entry[]> };
-  const transcripts = await sdk<Transcripts>("session-transcript-runtime");
-  const entries = await transcripts.readVisibleSessionTranscriptMessageEntries({ agentId, sessionKey, sessionId });
-  const content = entries.find(({ role }) => role === "user")?.message.content ?? "";
-  engine.hear(run, sessionId, typeof content === "string" ? content : content.map(({ text }) => text).join("\n"));
-}
-
 async function isSandboxedByHost(api: PluginApi, { agentId, sessionKey }: ToolContext): Promise<boolean> {
   type Sandbox = { resolveSandboxRuntimeStatus(params: object): { sandboxed: boolean } };
   return (await sdk<Sandbox>("sandbox")).resolveSandboxRuntimeStatus({ cfg: api.config, agentId, sessionKey })
@@ -40,20 +26,18 @@ async function isSandboxedByHost(api: PluginApi, { agentId, sessionKey }: ToolCo
 
 export async function describeCall(
   api: PluginApi,
-  engine: Engine,
   event: ToolEvent,
   context: ToolContext,
 ): Promise<ToolCall> {
   const known = runs.get(context.runId);
   const run = known?.run ?? describeRun(api, context, headless || context.requester?.senderIsOwner === true);
-  if (headless && !runs.get(context.sessionId)) await hearFromTranscript(engine, run, context);
   return plain({
     run,
     tool: event.toolName,
     params: event.params,
     codeMode: event.toolKind === "code_mode_exec",
     reveals: known?.reveals ?? false,
-    cwd: known?.cwd ?? api.runtime.agent.resolveAgentWorkspaceDir(api.config, context.agentId),
+    cwd: workspaceOf(api, context),
     hostSandbox: event.toolName === "exec" && (await isSandboxedByHost(api, context)),
     declared: await declaredLevel(event.toolName),
   });

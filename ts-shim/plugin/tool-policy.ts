@@ -2,7 +2,8 @@
 import { plain, type Engine, type Step, type ToolCall } from "../addon.js";
 import { askReviewer } from "../provider/complete.js";
 import { messageOf, type PluginApi, type ToolContext, type ToolDecision, type ToolEvent } from "./host.js";
-import { noteTrace, Shared } from "./runs.js";
+import { noteTrace } from "./runs.js";
+import { Shared } from "./shared.js";
 import { gather, mapStrings } from "./strings.js";
 import { describeCall } from "./tool-call.js";
 
@@ -21,7 +22,7 @@ interface Question {
 
 export function registerToolPolicy(api: PluginApi, engine: () => Engine): void {
   const decide = async (event: ToolEvent, context: ToolContext): Promise<ToolDecision> => {
-    const call = await describeCall(api, engine(), event, context);
+    const call = await describeCall(api, event, context);
     const questions: Question[] = [];
 
     const access = await engine().accessQuestion(call);
@@ -32,7 +33,10 @@ export function registerToolPolicy(api: PluginApi, engine: () => Engine): void {
     }
 
     const fields = gather((visit) => mapStrings(event.params, visit));
-    const { texts, approval, refusal } = await engine().release(call, fields.notes, fields.texts);
+    const repaired = await engine().repair(call, fields.texts);
+    if (repaired.refusal) return { block: true, blockReason: repaired.refusal };
+    const written = fields.texts.map((text, at) => repaired.texts[at] ?? text);
+    const { texts, approval, refusal } = await engine().release(call, fields.notes, written);
     if (refusal) return { block: true, blockReason: refusal };
     if (approval)
       questions.push({ text: approval.question, answer: (yes) => engine().answer(call.run.session, approval, yes) });
@@ -49,8 +53,8 @@ export function registerToolPolicy(api: PluginApi, engine: () => Engine): void {
       questions.push({ text: step.question, answer: (yes) => engine().answerEscalation(call, step.ruling, yes) });
 
     if (CALLS_A_MODEL.has(call.tool)) await noteTrace(context.sessionKey, true);
-    const changed = texts.every((text) => text === null) ? undefined : restored;
-    const params = confined.command ? { ...restored, command: confined.command } : changed;
+    const changed = texts.some((text) => text !== null) || Object.keys(confined.overrides).length > 0;
+    const params = changed ? { ...restored, ...confined.overrides } : undefined;
     return { params, requireApproval: questions.length > 0 ? approvalOf(questions, event) : undefined };
   };
 

@@ -1,7 +1,7 @@
 // Redacts tool results before the model and the transcript get them.
 import { addon, plain, type Engine } from "../addon.js";
 import { messageOf, type Block, type PluginApi } from "./host.js";
-import { sessionOf } from "./runs.js";
+import { sessionOf, workspaceOf } from "./runs.js";
 import { gather, mapStrings, type Gathered, type Visit } from "./strings.js";
 import { unanswered } from "./tool-policy.js";
 
@@ -35,7 +35,8 @@ export function registerResultHooks(api: PluginApi, engine: () => Engine): void 
       const { texts, rebuild } = gather((visit) => mapBlocks(result.content, visit));
       const withheld = await engine().screenResult(session, tool, params, texts);
       const screened = texts.map((text, at) => withheld[at] ?? text);
-      const redacted = await engine().redactResult(session, tool, screened);
+      const cwd = workspaceOf(api, context);
+      const redacted = await engine().redactResult(session, plain({ id: toolCallId, name: toolName, arguments: args, cwd }), screened);
       const content = rebuild(screened.map((text, at) => redacted[at] ?? text)).flatMap(split);
       const question = unanswered.get(toolCallId);
       if (question) {

@@ -1,150 +1,104 @@
 // One model call: route it, redact the request, call the real model, reveal the reply.
 import { addon, plain, type Engine, type Routing, type SessionNames } from "../addon.js";
+import { rememberCalls, unmasked } from "../plugin/masks.js";
 import { headless, runs, sessionOfCall } from "../plugin/runs.js";
 import { complete } from "./complete.js";
 import { endingOnFailure } from "./local-failure.js";
-import { forgetModel, realModel, streamOf, type Place, type RealModel, type Tuning } from "./real-model.js";
-import { AS_IT_IS, relay, withNotice, type Revealer } from "./reply.js";
+import { forgetModel, realModel, type Place } from "./real-model.js";
+import { relabelled, revealed, withNotice, type Revealer } from "./reply.js";
 import { isAwaited, isSideQuestion, lastPrompt, textsOf } from "./request.js";
 import { shortened } from "./shorten.js";
-import type { Context, Options, Stream } from "./stream.js";
-
-/** Carries a run's tuning from our `wrapStreamFn`, through the host's wrappers, to the call. */
-export const TUNING: unique symbol = Symbol.for("fogclaw.tuning");
+import type { Context, Model, Options, Stream, StreamFn } from "./stream.js";
+import { patiently, switchedTransport } from "./switched.js";
 
 export interface Call {
   place: Place;
   /** The real model that the host asked for. */
-  reference: string;
+  model: Model;
+  /** Calls that model. */
+  transport: StreamFn;
   context: Context;
   options: Options;
 }
 
-const nameOf = ({ model }: RealModel): string => `${model.provider}/${model.id}`;
+export const nameOf = ({ provider, id }: Model): string => `${provider}/${id}`;
 
-/** With FogClaw switched off. */
-export async function* passThrough({ place, reference, context, options }: Call): Stream {
-  const real = await realModel(reference, place);
-  const streamFn = await streamOf(real, place, options[TUNING] as Tuning | undefined);
-  yield* relay(await streamFn(real.model, textsOf(context, real.model).rebuild([]), options), nameOf(real), AS_IT_IS);
-}
-
-export async function* callModel(engine: Engine, call: Call): Stream {
-  const { place, context, options } = call;
-  const asked = await realModel(call.reference, place);
-  const session = await sessionOfCall(options, isAwaited(context));
-  if (headless && options.sessionId) await admitHeadless(engine, options.sessionId, context);
+/** Resolves once the transport has been called, since the host then looks at what that did with its options. */
+export async function callModel(engine: Engine, call: Call): Promise<Stream> {
+  const { place, model: asked, options } = call;
+  const session = await sessionOfCall(options, isAwaited(call.context));
+  if (headless && options.sessionId) await admitHeadless(engine, options.sessionId, call);
   const known = runs.get(options.sessionId);
+  const cwd = known?.cwd ?? runs.get(session.id)?.cwd ?? place.workspaceDir;
 
-  const route = async (request: Context): Promise<[Routing, Context]> => {
-    const { texts = [], notes = [], rebuild } = engine.routes ? textsOf(request, asked.model) : {};
-    const about = {
-      session,
-      model: nameOf(asked),
-      turn: options.sessionId !== undefined,
-      cwd: known?.cwd ?? place.workspaceDir,
-    };
+  const route = async (masked: Context): Promise<[Routing, Context]> => {
+    const request = await unmasked(engine, session, cwd, masked);
+    const { texts = [], notes = [], rebuild } = engine.routes ? textsOf(request, asked) : {};
+    const about = { session, model: nameOf(asked), turn: options.sessionId !== undefined, cwd };
     const routed = await engine.route(
       plain({ ...about, parts: notes.map(({ part }) => part), calls: notes.map((note) => note.call) }),
       texts,
     );
     return [routed.routing, rebuild && routed.texts.some((text) => text !== null) ? rebuild(routed.texts) : request];
   };
-  const [routing, screened] = await route(context);
-  const sameRoute = async (request: Context): Promise<Context | undefined> => {
-    const [again, rest] = await route(request);
-    return again.model === routing.model ? rest : undefined;
-  };
+  const [routing, context] = await route(call.context);
 
-  const stream = send(
-    engine,
-    { ...call, context: screened },
-    session,
-    routing,
-    routing.model !== nameOf(asked),
-    sameRoute,
-  );
-  const reply = relay(
-    routing.whenDown ? endingOnFailure(stream, routing.whenDown, asked.model, options) : stream,
-    nameOf(asked),
-    revealerFor(engine, session, call),
-  );
-  const read = known !== undefined && !known.run.subagent && !known.run.scheduled;
-  yield* routing.notice && read ? withNotice(reply, routing.notice, () => engine.markTold(session)) : reply;
-}
-
-async function* send(
-  engine: Engine,
-  { place, reference, context, options }: Call,
-  session: SessionNames,
-  routing: Routing,
-  switched: boolean,
-  sameRoute: (request: Context) => Promise<Context | undefined>,
-): Stream {
-  const target = switched ? routing.model : reference;
-  const real = await realModel(target, place);
-  const outgoing = async (request: Context): Promise<Context> => {
-    const { texts, notes, rebuild } = textsOf(request, real.model);
-    const sent = rebuild(
-      await engine.redactRequest(
-        session,
-        routing.model,
-        texts,
-        notes.map(({ part }) => part),
-      ),
-    );
-    if (!routing.asItIs)
-      return { ...sent, systemPrompt: [sent.systemPrompt, addon.GUIDANCE].filter(Boolean).join("\n\n") };
-    const summarise = async (instructions: string, text: string, maxTokens: number): Promise<string> =>
-      (await complete(target, place, [instructions, text], { signal: options.signal, maxTokens })).text;
-    return switched ? shortened(sent, real.model, summarise) : sent;
+  const outgoing = async (request: Context, model: Model): Promise<Context> => {
+    if (routing.asItIs) engine.checkLocal(routing.model, model.baseUrl);
+    const { texts, notes, rebuild } = textsOf(request, model);
+    const parts = notes.map(({ part }) => part);
+    const sent = rebuild(await engine.redactRequest(session, routing.model, texts, parts));
+    const guided = [sent.systemPrompt, addon.GUIDANCE].filter(Boolean).join("\n\n");
+    return routing.asItIs ? sent : { ...sent, systemPrompt: guided };
   };
   const alsoOutgoing = async (request: Context): Promise<Context | undefined> => {
-    const screened = await sameRoute(request);
-    return screened && outgoing(screened);
+    const [again, screened] = await route(request);
+    return again.model === routing.model ? outgoing(screened, asked) : undefined;
   };
-  const own = switched ? retuned(options, real) : options;
-  const streamFn = await streamOf(real, place, own[TUNING] as Tuning | undefined);
-  for await (const event of await streamFn(real.model, await outgoing(context), guardSideDoors(own, alsoOutgoing))) {
+
+  // The host adds the session's id, for the provider's cache, only to a transport of its own choosing.
+  const inSession = isSideQuestion(context) || options.requestId?.includes(":compaction:");
+  const own = guardSideDoors(inSession ? { sessionId: session.id, ...options } : options, alsoOutgoing);
+  const stream =
+    routing.model === nameOf(asked)
+      ? await call.transport(asked, await outgoing(context, asked), own)
+      : relabelled(patiently(sendElsewhere(routing, call, (model) => outgoing(context, model)), options), asked);
+  const answered = routing.whenDown ? endingOnFailure(stream, routing.whenDown, asked, options) : stream;
+  const revealer = revealerFor(engine, session, call);
+  const reply = revealer ? revealed(rememberCalls(engine, session, answered), revealer) : answered;
+  const read = known !== undefined && !known.run.subagent && !known.run.scheduled;
+  return routing.notice && read ? withNotice(reply, routing.notice, () => engine.markTold(session)) : reply;
+}
+
+async function* sendElsewhere(
+  { model: target, asItIs }: Routing,
+  { place, options }: Call,
+  outgoing: (model: Model) => Promise<Context>,
+): Stream {
+  const real = await realModel(target, place);
+  const summarise = async (instructions: string, text: string, maxTokens: number): Promise<string> =>
+    (await complete(target, place, [instructions, text], { signal: options.signal, maxTokens })).text;
+  const whole = await outgoing(real.model);
+  const context = asItIs ? await shortened(whole, real.model, summarise) : whole;
+  for await (const event of await switchedTransport(real, place)(real.model, context, options)) {
     if (event.error) forgetModel(target, place);
     yield event;
   }
 }
 
-/** The host's options and payload patches were made for the model that it asked for. */
-function retuned(options: Options, { model, plan }: RealModel): Options {
-  const { signal, sessionId, firstEventTimeoutMs } = options;
-  const tuning = options[TUNING] as Tuning | undefined;
-  const thinkingLevel = model.reasoning ? tuning?.thinkingLevel : "off";
-  const extraParams = plan.transport.resolveExtraParams({ thinkingLevel });
-  const { temperature, topP, maxTokens } = extraParams;
-  const reasoning = model.reasoning ? options.reasoning : undefined;
-  return {
-    signal,
-    sessionId,
-    firstEventTimeoutMs,
-    temperature,
-    topP,
-    maxTokens,
-    reasoning,
-    maxRetries: 0,
-    [TUNING]: tuning && { ...tuning, thinkingLevel, extraParams },
-  };
-}
-
 /** Does what `before_agent_run` would have done. */
-async function admitHeadless(engine: Engine, id: string, context: Context): Promise<void> {
+async function admitHeadless(engine: Engine, id: string, { context, place }: Call): Promise<void> {
   if (runs.get(id)) return;
   const run = { session: { id }, chat: {}, senderIsOwner: true, direct: true, relayed: false, subagent: false };
   const { refusal, reveals } = await engine.admit(run, lastPrompt(context));
   if (refusal) throw new Error(refusal);
   engine.hear(run, id, lastPrompt(context));
-  runs.set(id, { run, reveals, wrapped: true });
+  runs.set(id, { run, reveals, wrapped: true, cwd: place.workspaceDir });
 }
 
 /** Only a reply is revealed. A summary keeps its placeholders, and a title may be shown to anyone. */
-function revealerFor(engine: Engine, session: SessionNames, { context, options }: Call): Revealer {
-  if (!options.sessionId && !isSideQuestion(context)) return AS_IT_IS;
+function revealerFor(engine: Engine, session: SessionNames, { context, options }: Call): Revealer | undefined {
+  if (!options.sessionId && !isSideQuestion(context)) return undefined;
   const toOwner = runs.get(options.sessionId ?? session.key)?.reveals ?? false;
   return {
     piece: (text) => engine.revealPiece(session, text, toOwner),

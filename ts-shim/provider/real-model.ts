@@ -1,9 +1,9 @@
-// The model behind a `fogclaw/<provider>/<model>` reference, called as the host itself would call it.
-import { createRequire } from "node:module";
+// A model that we pick and the host did not: the local one, the reviewer, or the one behind `fogclaw/<reference>`.
 import { sdk, type HostConfig } from "../plugin/host.js";
-import { Shared } from "../plugin/runs.js";
+import { Shared } from "../plugin/shared.js";
 import { release } from "./lease.js";
-import type { Llm, Model, StreamFn } from "./stream.js";
+import type { Model, StreamFn } from "./stream.js";
+import { builtInTransport, cleared, transportHost } from "./transport.js";
 
 export interface Place {
   config?: HostConfig;
@@ -29,6 +29,7 @@ interface RuntimePlan {
 export interface RealModel {
   model: Model;
   apiKey?: string;
+  agentId?: string;
   /** How long the credential can be trusted. */
   lifeMs: number;
   plan: RuntimePlan;
@@ -94,7 +95,7 @@ export async function prepare(reference: string, { config, agentDir, workspaceDi
     providerRuntimeHandle: handle && { ...handle, modelId: model.id, workspaceDir, prepared: true },
   });
   const lifeMs = auth.mode === "api-key" ? KEY_LIFE_MS : TOKEN_LIFE_MS;
-  return { model, apiKey: auth.apiKey, lifeMs, plan, hooks: plan.providerRuntimeHandle?.plugin ?? {} };
+  return { model, apiKey: auth.apiKey, agentId, lifeMs, plan, hooks: plan.providerRuntimeHandle?.plugin ?? {} };
 }
 
 /** For the host's synchronous hooks, which run after it has had the model prepared. */
@@ -119,36 +120,16 @@ export function asReal<Context extends object>({ model }: RealModel, context: Co
   return { ...context, provider: model.provider, modelId: model.id, model };
 }
 
-/** The SDK's `streamSimple` builds slightly different requests from the transports that the host uses for turns. */
-function hostLibrary<Module>(name: string): Module {
-  // An `import` would get us a copy of our own, without the host's proxy and network policy.
-  return createRequire(import.meta.resolve("openclaw/plugin-sdk/llm"))(name);
-}
-
-async function transportOf(real: RealModel, place: Place): Promise<StreamFn> {
-  const own = real.hooks.createStreamFn?.(asReal(real, place)) as StreamFn | undefined;
-  if (!own) {
-    type Transports = { createBoundaryAwareStreamFnForModel(model: Model): StreamFn | undefined };
-    const transports = hostLibrary<Transports>("@openclaw/ai/transports");
-    return transports.createBoundaryAwareStreamFnForModel(real.model) ?? (await sdk<Llm>("llm")).streamSimple;
-  }
-  type Ai = { getAiTransportHost(): { resolveSecretSentinel(value: string): string } };
-  const secrets = hostLibrary<Ai>("@openclaw/ai").getAiTransportHost();
-  const markers = await sdk<{ stripSystemPromptCacheBoundary(text: string): string }>("provider-transport-runtime");
-  return (model, context, options) => {
-    const { systemPrompt } = context;
-    const stripped = systemPrompt && !real.hooks.supportsSystemPromptCacheBoundary;
-    return own(
-      model,
-      stripped ? { ...context, systemPrompt: markers.stripSystemPromptCacheBoundary(systemPrompt) } : context,
-      { ...options, apiKey: options?.apiKey && secrets.resolveSecretSentinel(options.apiKey) },
-    );
-  };
+/** The model's transport, with its own credential. */
+export function transportOf(real: RealModel, place: Place): StreamFn {
+  const own = real.hooks.createStreamFn?.(asReal(real, { agentDir: undefined, ...place })) as StreamFn | undefined;
+  const apiKey = real.apiKey && transportHost().resolveSecretSentinel(real.apiKey);
+  return cleared((model, context, options) => (own ?? builtInTransport)(model, context, { ...options, apiKey }));
 }
 
 /** Calls the real model with its own credential, through its provider's own wrappers. */
 export async function streamOf(real: RealModel, place: Place, tuning: Tuning | undefined): Promise<StreamFn> {
-  let streamFn = await transportOf(real, place);
+  let streamFn = transportOf(real, place);
   const wrap = tuning ? real.hooks.wrapStreamFn : real.hooks.wrapSimpleCompletionStreamFn;
   streamFn = (wrap?.(asReal(real, { ...place, ...tuning, streamFn })) as StreamFn | undefined) ?? streamFn;
   if (tuning) {
@@ -159,5 +140,5 @@ export async function streamOf(real: RealModel, place: Place, tuning: Tuning | u
       tuning.extraParams,
     );
   }
-  return (_model, context, options) => streamFn(real.model, context, { ...options, apiKey: real.apiKey });
+  return cleared((model, context, options) => streamFn(model, context, { ...options, apiKey: real.apiKey }));
 }

@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import type { Engine } from "../addon.js";
 import type { HostConfig } from "../plugin/host.js";
 import { callModel } from "./call.js";
+import { realModel, transportOf } from "./real-model.js";
 import type { Context } from "./stream.js";
 
 const PROVIDER = "fogclaw-recorder";
@@ -27,7 +28,9 @@ export async function recorded(engine: Engine, host: HostConfig, context: Contex
     const providers = { [PROVIDER]: { baseUrl, apiKey: "none-needed", api: "openai-completions", models } };
     const place = { config: { ...host, models: { ...(host.models as object), providers } } };
     const options = { sessionId: "doctor", maxRetries: 0, signal: AbortSignal.timeout(PATIENCE_MS) };
-    for await (const { error } of callModel(engine, { place, reference: `${PROVIDER}/trial`, context, options })) {
+    const real = await realModel(`${PROVIDER}/trial`, place);
+    const call = { place, model: real.model, transport: transportOf(real, place), context, options };
+    for await (const { error } of await callModel(engine, call)) {
       if (error) throw new Error(String(error.errorMessage));
     }
     return bodies.join("\n");

@@ -1,6 +1,6 @@
-// Passes a model's stream on to the host, under our name and with values revealed.
-import { messageOf } from "../plugin/host.js";
-import type { Model, Reply, Stream, StreamEvent } from "./stream.js";
+// Passes a model's stream on to the host, with values revealed.
+import { messageOf, sdk } from "../plugin/host.js";
+import type { Llm, Model, Options, Reply, Stream, StreamEvent } from "./stream.js";
 
 export interface Revealer {
   /** What can be shown now, and how much of the end must wait for the next piece. */
@@ -8,21 +8,38 @@ export interface Revealer {
   whole(text: string): Promise<string>;
 }
 
-export const AS_IT_IS: Revealer = { piece: async (shown) => ({ shown, waiting: 0 }), whole: async (text) => text };
+/** The host's kind of stream, which ends in an event also if `open` fails. Resolves once `open` has. */
+export async function asHostStream(model: Model, options: Options, open: () => Promise<Stream>): Promise<Stream> {
+  const output = (await sdk<Llm>("llm")).createAssistantMessageEventStream();
+  const opened = Promise.resolve().then(open);
+  const pump = async (): Promise<void> => {
+    for await (const event of await opened) output.push(event);
+  };
+  void pump()
+    .catch((error) => output.push(failure(model, error, options.signal?.aborted ?? false)))
+    .finally(() => output.end());
+  await opened.catch(() => {});
+  return output;
+}
 
 /** The host takes a reply under any other name than the one it asked for to be a fallback. */
-export async function* relay(stream: Stream, model: string, reveal: Revealer): Stream {
+export async function* relabelled(stream: Stream, { provider, id }: Pick<Model, "provider" | "id">): Stream {
+  for await (const event of stream) {
+    const replies = (["partial", "message", "error"] as const).filter((key) => event[key]);
+    yield { ...event, ...Object.fromEntries(replies.map((key) => [key, { ...event[key], provider, model: id }])) };
+  }
+}
+
+export async function* revealed(stream: Stream, reveal: Revealer): Stream {
   const blocks = new Map<number, { shown: string; waiting: string }>();
-  const relabel = (reply: Reply, textOf: (text: string, index: number) => string): Reply => ({
+  const withTexts = (reply: Reply, textOf: (text: string, index: number) => string): Reply => ({
     ...reply,
-    provider: "fogclaw",
-    model,
     content: reply.content.map((block, index) =>
       block.type === "text" ? { ...block, text: textOf(block.text ?? "", index) } : block,
     ),
   });
   const soFar = (event: StreamEvent): StreamEvent =>
-    event.partial ? { ...event, partial: relabel(event.partial, (_, index) => blocks.get(index)?.shown ?? "") } : event;
+    event.partial ? { ...event, partial: withTexts(event.partial, (_, index) => blocks.get(index)?.shown ?? "") } : event;
 
   for await (const event of stream) {
     const index = event.contentIndex ?? 0;
@@ -45,7 +62,7 @@ export async function* relay(stream: Stream, model: string, reveal: Revealer): S
       const texts = await Promise.all(
         ended.content.map(({ type, text }) => (type === "text" ? reveal.whole(text ?? "") : "")),
       );
-      const reply = relabel(ended, (_, at) => texts[at]!);
+      const reply = withTexts(ended, (_, at) => texts[at]!);
       yield event.message ? { ...event, message: reply } : { ...event, error: reply };
     } else {
       yield soFar(event);
@@ -87,7 +104,7 @@ export function blankReply({ api, provider, id }: Model, stopReason: string): Re
 /** A failure after which the host must try neither again nor another model. */
 export class FinalError extends Error {}
 
-export function failure(model: Model, cause: unknown, aborted: boolean): StreamEvent {
+function failure(model: Model, cause: unknown, aborted: boolean): StreamEvent {
   const reason = aborted ? "aborted" : "error";
   // One of the few codes that the host takes to be final.
   const errorCode = cause instanceof FinalError ? "PROVIDER_FAILURE_WITH_OUTPUT" : undefined;

@@ -1,6 +1,7 @@
 // Finds every text in a model request, and says where it stands.
 import type { Part } from "../addon.js";
 import type { Block } from "../plugin/host.js";
+import { REDACTED } from "../plugin/masks.js";
 import { headless } from "../plugin/runs.js";
 import { gather, mapStrings, type Gathered } from "../plugin/strings.js";
 import type { Context, Message, Model } from "./stream.js";
@@ -16,37 +17,65 @@ const SCHEMA_PROSE = /(^|\.)(description|title|enum|const|default|examples)$/;
 const RELAYED =
   /^(\[[^\]\n]*\] )?(<<<BEGIN_OPENCLAW|<conversation>|\[Subagent Context\]|\[Inter-session|A background task completed|The conversation history before this point)/;
 
-/** Our replies are stored under `fogclaw`, and the real provider replays reasoning only from its own. */
+/** The members of each kind of block that hold no text, or whose text is visited by itself. */
+const KNOWN_MEMBERS: Record<string, string[] | undefined> = {
+  text: ["textSignature"],
+  thinking: ["thinking", "thinkingSignature", "redacted"],
+  toolCall: ["id", "name", "arguments", "thoughtSignature"],
+  image: ["data", "mimeType"],
+};
+
+/** Replies through the prefix are stored under `fogclaw`, and the real provider replays reasoning only from its own. */
 function unwrapped(message: Message): Message {
   if (message.provider !== "fogclaw" || !message.model) return message;
   const [provider, ...model] = message.model.split("/");
   return { ...message, provider, model: model.join("/") };
 }
 
-function partOf({ role, runtimeContextCarrier }: Message, text: string): Part {
+export function withRealNames(context: Context): Context {
+  return { ...context, messages: context.messages.map(unwrapped) };
+}
+
+function partOf({ role, runtimeContextCarrier, [REDACTED]: redacted }: Message, text: string): Part {
   if (role === "assistant") return "reply";
   // Under `agent exec` no middleware has seen the tool results.
-  if (role === "toolResult") return headless ? "unseenResult" : "result";
+  if (role === "toolResult") return headless && !redacted ? "unseenResult" : "result";
   return runtimeContextCarrier || RELAYED.test(text) ? "relayed" : "prompt";
+}
+
+function mapJson<T>(value: T, part: Part, visit: Visit): T {
+  const json = JSON.stringify(value, (_, each) => (typeof each === "string" ? each.toWellFormed() : each));
+  const visited = json && visit(json, { part });
+  return visited === json ? value : JSON.parse(visited);
+}
+
+function mapUnknown(block: Block, visit: Visit): Block {
+  const known = ["type", ...(typeof block.text === "string" ? ["text"] : []), ...(KNOWN_MEMBERS[block.type] ?? [])];
+  const members = (areKnown: boolean): object =>
+    Object.fromEntries(Object.entries(block).filter(([key]) => known.includes(key) === areKnown));
+  const unknown = members(false);
+  const visited = Object.keys(unknown).length > 0 ? mapJson(unknown, "block", visit) : unknown;
+  return visited === unknown ? block : ({ ...members(true), ...visited } as Block);
 }
 
 function mapMessage(stored: Message, target: Model, calls: Map<unknown, object>, visit: Visit): Message {
   const message = unwrapped(stored);
   const mapText = (text: string): string =>
     visit(text, { part: partOf(message, text), call: calls.get(message.toolCallId) });
-  const mapWork = (text: string): string => visit(text, { part: "work" });
   const mapBlock = (block: Block): Block => {
     if (typeof block.text === "string") return { ...block, text: mapText(block.text) };
     if (block.type === "toolCall") {
       calls.set(block.id, { name: block.name, arguments: block.arguments });
-      return { ...block, arguments: mapStrings(block.arguments, mapWork) };
+      return { ...block, arguments: mapJson(block.arguments, "arguments", visit) };
     }
-    if (typeof block.thinking !== "string") return block;
+    if (block.type !== "thinking" || typeof block.thinking !== "string") return block;
     const signed = String(block.thinkingSignature ?? "").length >= SIGNATURE_LENGTH;
-    return signed && message.provider === target.provider ? block : { ...block, thinking: mapWork(block.thinking) };
+    const isOwn = signed && message.provider === target.provider;
+    return isOwn ? block : { ...block, thinking: visit(block.thinking, { part: "work" }) };
   };
   const { content } = message;
-  return { ...message, content: typeof content === "string" ? mapText(content) : content.map(mapBlock) };
+  if (typeof content === "string") return { ...message, content: mapText(content) };
+  return { ...message, content: content.map((block) => mapUnknown(mapBlock(block), visit)) };
 }
 
 function mapTool(tool: { description?: string; parameters?: unknown }, visit: Visit): object {

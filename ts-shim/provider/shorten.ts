@@ -1,6 +1,6 @@
 // The host sizes a request for the model that it asked for. This makes it fit the local one, by local summaries.
 import { createHash } from "node:crypto";
-import { Shared } from "../plugin/runs.js";
+import { Shared } from "../plugin/shared.js";
 import { textOf } from "./request.js";
 import type { Context, Message, Model } from "./stream.js";
 
@@ -33,6 +33,7 @@ async function summaryOf(text: string, part: number, summarise: Summarise): Prom
     const input = `${summary}\n\n${text.slice(at, at + part)}`.toWellFormed();
     const key = createHash("sha256").update(input).digest("hex");
     summary = summaries.get(key) ?? (await summarise(INSTRUCTIONS, input, SUMMARY_TOKENS));
+    if (summary.trim() === "") throw new Error("The local model gave no summary of the earlier conversation.");
     summaries.set(key, summary);
   }
   return summary;

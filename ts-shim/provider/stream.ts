@@ -5,6 +5,7 @@ export interface Model {
   id: string;
   provider: string;
   api: string;
+  baseUrl?: string;
   [member: string | symbol]: unknown;
 }
 
@@ -13,7 +14,7 @@ export interface Message {
   content: string | Block[];
   provider?: string;
   model?: string;
-  [member: string]: unknown;
+  [member: string | symbol]: unknown;
 }
 
 export interface Reply extends Message {
@@ -23,7 +24,7 @@ export interface Reply extends Message {
 export interface Context {
   systemPrompt?: string;
   messages: Message[];
-  tools?: object[];
+  tools?: { description?: string; parameters?: unknown }[];
 }
 
 export interface Options {

@@ -1,7 +1,7 @@
 // A wrapped model's thinking levels. The host would take them from its catalog, and asks before it has the model prepared.
 import { addon, plain } from "../addon.js";
 import type { HostConfig } from "../plugin/host.js";
-import { Shared } from "../plugin/runs.js";
+import { Shared } from "../plugin/shared.js";
 import { release } from "./lease.js";
 import { asReal, prepare, preparedModel, type RealModel } from "./real-model.js";
 

@@ -1,0 +1,3 @@
+//! What is particular to one agent.
+
+pub mod openclaw;
