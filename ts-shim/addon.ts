@@ -53,8 +53,16 @@ export type Step =
   | { next: "askOwner"; question: string; ruling: Review }
   | ({ next: "askReviewer" } & ReviewerRequest);
 
-export type Trial = { settings: object; texts: [string, string, string, string] };
-export type Recording = { received: string } | { failed: string };
+export type ScriptedCall = { name: string; arguments: object };
+export interface Trial {
+  settings: object;
+  model: string | null;
+  files: Record<string, string>;
+  prompt: string;
+  calls: ScriptedCall[];
+  edit: [string, string];
+}
+export type Recording = { received: { bodies: string; edited: string | null } } | { failed: string };
 
 export interface Engine {
   admit(run: Run, prompt: string, elsewhere?: string): Promise<{ refusal: string | null; reveals: boolean }>;
@@ -132,6 +140,7 @@ interface Addon {
   diagnose(facts: object): Promise<{ diagnosis: { ok: boolean }; text: string }>;
   forget(state: string, key: string | undefined): number;
   proposeSetup(request: object): { summary: string; config: object | null; journal: unknown };
+  overlayConfig(written: unknown, before: unknown, after: unknown): object;
   keepSetupJournal(state: string, journal: unknown): void;
   isSwitchedOn(config: unknown): boolean;
   notWrapped(model: string): string;

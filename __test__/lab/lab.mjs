@@ -64,6 +64,8 @@ export class Lab {
       HF_HUB_OFFLINE: "1",
       NO_COLOR: "1",
       npm_config_offline: "true",
+      NODE_OPTIONS: `--import=${new URL("official-hosts.mjs", import.meta.url)}`,
+      LAB_PROVIDER_PORT: lab.cloud.port,
     };
     fs.copyFileSync(path.join(import.meta.dirname, "openclaw.base.json"), lab.configPath);
     for (const config of [{ gateway: { port: lab.port } }, ...configs]) lab.configure(config);

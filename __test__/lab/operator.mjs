@@ -64,7 +64,7 @@ export class Operator {
 
   send(message, session) {
     return this.call("chat.send", {
-      sessionKey: `agent:main:${session}`,
+      sessionKey: session.startsWith("agent:") ? session : `agent:main:${session}`,
       message,
       idempotencyKey: crypto.randomUUID(),
     });

@@ -47,7 +47,7 @@ pub fn plan(host: &Value) -> Plan {
         host::reviewer(&config).into_iter().chain(host::local_models(&config)).map(String::from).collect();
     models.sort();
     models.dedup();
-    Plan { models, trial: Some(Trial::new(&config)) }
+    Plan { models, trial: Trial::new(&config, host) }
 }
 
 pub fn diagnose(facts: &Facts) -> Diagnosis {
@@ -56,6 +56,7 @@ pub fn diagnose(facts: &Facts) -> Diagnosis {
     if let Some(config) = host::plugin(&mut checks, &facts.config) {
         host::hooks(&mut checks, &facts.config);
         host::configuration(&mut checks, &facts.config, &config);
+        host::owner(&mut checks, &facts.config, &config);
         trial::judge(&mut checks, &config, facts.recording.as_ref());
         machine::ner(&mut checks, &config);
         host::answers(&mut checks, &config, &facts.faults);

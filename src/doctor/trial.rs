@@ -1,33 +1,51 @@
-//! Made-up values, for the host to send through the real redaction path to a recorder of its own.
+//! Made-up values, for a real turn on the user's own model that ends at a recorder on this machine.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::finding::{Checks, Status};
 use crate::{
-    config::{Config, NerSettings, RouterSettings},
+    config::{Action, Config, GuardianSettings, Mode, NerSettings, RouterSettings},
     detect::Label,
+    setup,
 };
 
 /// Each part of the request has values of its own, since one that is hidden once is hidden everywhere.
 const PLACES: [&str; 4] = ["system prompt", "prompt", "tool call", "tool result"];
+const ENV_SECRETS: [&str; 2] = ["t7Qm2xDoctorTrial8Lw41aUe", "Wren7Tide"];
+const EDIT: [&str; 2] = ["PORT=3000", "PORT=8080"];
 
 #[derive(Serialize)]
 pub struct Trial {
     /// The user's own, but for what would send the request elsewhere or start a download.
     settings: Value,
-    /// One for each of the places.
-    texts: [String; 4],
+    /// The user's reference, as it is written. `None` if the host picks the model.
+    model: Option<String>,
+    /// The workspace.
+    files: BTreeMap<&'static str, String>,
+    prompt: String,
+    /// What the recorder answers, in turn.
+    calls: Value,
+    /// Then it writes back the last file that it read, with the first of these replaced by the second.
+    edit: [&'static str; 2],
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Recording {
-    /// The bodies of the requests.
-    Received(String),
+    Received {
+        /// Of all requests.
+        bodies: String,
+        /// The edited file. `None` if the agent has no tools for files.
+        edited: Option<String>,
+    },
     Failed(String),
+}
+
+fn env_file() -> String {
+    format!("{}\nPAYMENTS_KEY={}\nDB_PASSWORD={}\n", EDIT[0], ENV_SECRETS[0], ENV_SECRETS[1])
 }
 
 fn planted(place: usize) -> [(&'static str, String); 5] {
@@ -47,31 +65,56 @@ fn marker(place: usize) -> String {
 }
 
 impl Trial {
-    pub(super) fn new(config: &Config) -> Self {
-        let (router, ner) = (RouterSettings::default(), NerSettings::default());
-        let settings = json!(Config { model: "none".into(), router, ner, ..config.clone() });
-        Self {
-            settings,
-            texts: std::array::from_fn(|place| marker(place) + &planted(place).map(|(_, value)| value).join(" and ")),
-        }
+    /// `None` if every model runs in another program, which would send the trial to its provider.
+    pub(super) fn new(config: &Config, host: &Value) -> Option<Self> {
+        let is_chat_model = |path: &str| path.starts_with("agents.") && path.split('.').any(|key| key == "model");
+        let references: Vec<_> = setup::references(host).into_iter().filter(|each| is_chat_model(&each.path)).collect();
+        let model = references.iter().find(|reference| reference.runtime.is_none()).map(|own| own.value.clone());
+        let (router, ner, guardian) = (RouterSettings::default(), NerSettings::default(), GuardianSettings::default());
+        let [system, prompt, call, result] =
+            std::array::from_fn(|place| marker(place) + &planted(place).map(|(_, value)| value).join(" and "));
+        let read = |path: &str| json!({ "name": "read", "arguments": { "path": path } });
+        let write = json!({ "name": "write", "arguments": { "path": "written.txt", "content": call } });
+        // A blocked prompt would end the trial before any request.
+        let unblocked = |action: &Action| if *action == Action::Block { Action::Redact } else { *action };
+        let entity_actions = config.entity_actions.iter().map(|(label, action)| (label.clone(), unblocked(action))).collect();
+        let guardrail_mode = if config.guardrail_mode == Mode::Block { Mode::Redact } else { config.guardrail_mode };
+        (model.is_some() || references.is_empty()).then(|| Self {
+            settings: json!(Config { model: "none".into(), router, ner, guardian, entity_actions, guardrail_mode, ..config.clone() }),
+            model,
+            files: [("AGENTS.md", system), ("result.txt", result), (".env", env_file())].into(),
+            prompt,
+            calls: json!([write, read("result.txt"), read(".env")]),
+            edit: EDIT,
+        })
     }
 }
 
 pub(super) fn judge(checks: &mut Checks, config: &Config, recording: Option<&Recording>) {
     let fix = "Update FogClaw, or use the version of OpenClaw that it was tested on.";
-    let received = match recording {
-        Some(Recording::Received(received)) if (0..PLACES.len()).all(|place| received.contains(&marker(place))) => {
-            received
+    let (received, edited) = match recording {
+        Some(Recording::Received { bodies, edited }) if bodies.contains(&marker(1)) => (bodies, edited),
+        Some(Recording::Received { .. }) => {
+            return checks.add("redaction", Status::Failure, "The trial turn did not reach the recorder.", fix);
         }
         Some(Recording::Failed(why)) => {
-            return checks.add("redaction", Status::Failure, format!("The trial request failed: {why}"), fix);
+            // A provider's error may quote a key.
+            let why = crate::redact::conceal(&why.as_str().into()).unwrap_or_default();
+            let message = format!("A trial turn on your model failed: {}", why.as_str().unwrap_or_default());
+            let fix = "Check its sign-in with `openclaw models status`, and run `openclaw fogclaw setup`.";
+            return checks.add("redaction", Status::Failure, message, fix);
         }
-        _ => return checks.add("redaction", Status::Failure, "The trial request did not reach the recorder.", fix),
+        None => {
+            let message = "No trial was made, since each of your models runs in another program.";
+            return checks.add("redaction", Status::Warning, message, "See `runtimes`.");
+        }
     };
-    let values = (0..PLACES.len()).flat_map(|place| planted(place).map(|(label, value)| (place, label, value)));
+    let arrived: Vec<_> = (0..PLACES.len()).filter(|place| received.contains(&marker(*place))).collect();
+    judge_edit(checks, config, received, edited.as_deref(), fix);
+    let values = arrived.iter().flat_map(|&place| planted(place).map(|(label, value)| (place, label, value)));
     let (mut allowed, mut leaked, mut places) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     for (place, label, _) in values.clone().filter(|(_, _, value)| received.contains(value)) {
-        if config.entity_actions.get(&Label::fixed(label)).copied().unwrap_or(config.guardrail_mode.into()).hides() {
+        if hides(config, label) {
             leaked.insert(label);
             places.insert(PLACES[place]);
         } else {
@@ -93,4 +136,19 @@ pub(super) fn judge(checks: &mut Checks, config: &Config, recording: Option<&Rec
         checks.add("redaction", Status::Warning, message, "Set `guardrail_mode` and `entityActions` to \"redact\".");
     }
     checks.pass("redaction", format!("None of {} planted values reached the recorder.", values.count()));
+}
+
+fn judge_edit(checks: &mut Checks, config: &Config, received: &str, edited: Option<&str>, fix: &str) {
+    let Some(edited) = edited else { return checks.pass("files", "The agent cannot read and write files.") };
+    if edited != env_file().replace(EDIT[0], EDIT[1]) {
+        checks.add("files", Status::Failure, "A .env file that was read and written back did not keep its secrets.", fix);
+    }
+    if hides(config, "SECRET") && ENV_SECRETS.iter().any(|secret| received.contains(&secret[..6])) {
+        checks.add("files", Status::Failure, "A part of a secret in a .env file reached the recorder.", fix);
+    }
+    checks.pass("files", "A .env file was edited, with its secrets kept and unsent.");
+}
+
+fn hides(config: &Config, label: &'static str) -> bool {
+    config.entity_actions.get(&Label::fixed(label)).copied().unwrap_or(config.guardrail_mode.into()).hides()
 }

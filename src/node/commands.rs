@@ -36,6 +36,11 @@ fn propose_setup(request: Value) -> napi::Result<Value> {
 }
 
 #[napi(catch_unwind)]
+fn overlay_config(written: Value, before: Value, after: Value) -> Value {
+    setup::overlay(&written, &before, &after)
+}
+
+#[napi(catch_unwind)]
 fn keep_setup_journal(state: String, journal: Value) -> napi::Result<()> {
     Ok(setup::keep_journal(Path::new(&state), &from_js(journal)?)?)
 }

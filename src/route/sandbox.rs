@@ -17,12 +17,19 @@ use crate::{
 /// Scratch folders, and the places of the sockets through which a command could ask a daemon to act for it.
 const EMPTIED: [&str; 3] = ["/tmp", "/var/tmp", "/run"];
 
+#[derive(Clone, Copy)]
+enum Scratch {
+    Limited,
+    /// Bubblewrap before 0.7, as on Ubuntu 22.04, cannot limit a scratch folder.
+    Unlimited,
+}
+
 pub struct Sandbox {
     settings: BTreeMap<Sensitivity, SandboxSettings>,
     bubblewrap: PathBuf,
     state: PathBuf,
     /// For each level, set once a trial command has run in it.
-    works: [OnceCell<()>; 4],
+    works: [OnceCell<Scratch>; 4],
 }
 
 impl Sandbox {
@@ -37,21 +44,19 @@ impl Sandbox {
 
     /// The command line that runs `command` inside, or why there is no sandbox.
     pub fn wrap(&self, command: &str, workspace: &Path, level: Sensitivity) -> Result<String, String> {
-        self.works[level as usize].get_or_try_init(|| {
-            let trial =
-                Command::new("sh").arg("-c").arg(self.line("true", workspace, level)?).stdin(Stdio::null()).output();
-            let trial = trial.map_err(|error| error.to_string())?;
-            let complaint = String::from_utf8_lossy(&trial.stderr);
-            trial
-                .status
-                .success()
-                .then_some(())
-                .ok_or_else(|| format!("bubblewrap does not work here ({})", complaint.trim()))
+        let trial = |scratch: Scratch| {
+            let line = self.line("true", workspace, level, scratch)?;
+            let ran = Command::new("sh").arg("-c").arg(line).stdin(Stdio::null()).output();
+            let ran = ran.map_err(|error| error.to_string())?;
+            ran.status.success().then_some(scratch).ok_or_else(|| cause(String::from_utf8_lossy(&ran.stderr).trim()))
+        };
+        let scratch = self.works[level as usize].get_or_try_init(|| {
+            trial(Scratch::Limited).or_else(|why| if why.contains("--size") { trial(Scratch::Unlimited) } else { Err(why) })
         })?;
-        self.line(command, workspace, level)
+        self.line(command, workspace, level, *scratch)
     }
 
-    fn line(&self, command: &str, workspace: &Path, level: Sensitivity) -> Result<String, String> {
+    fn line(&self, command: &str, workspace: &Path, level: Sensitivity, scratch: Scratch) -> Result<String, String> {
         if !cfg!(target_os = "linux") {
             return Err("bubblewrap runs on Linux only, and OpenClaw's own sandbox is off".into());
         }
@@ -66,7 +71,8 @@ impl Sandbox {
         let (cpus, seconds) = (cpu_list(limit(settings.cpus, 2))?, limit(settings.timeout_seconds, 60));
 
         let mut mounts = vec!["--ro-bind / / --dev /dev --proc /proc".to_string()];
-        let scratch = |folder: &Path| format!("--size {bytes} --tmpfs {}", quote(folder));
+        let size = if matches!(scratch, Scratch::Limited) { format!("--size {bytes} ") } else { String::new() };
+        let scratch = |folder: &Path| format!("{size}--tmpfs {}", quote(folder));
         // With the network comes name resolution, which needs /run.
         let emptied = EMPTIED.iter().map(Path::new).filter(|folder| folder.is_dir() && (tight || *folder != "/run"));
         mounts.extend(emptied.chain([Path::new("/dev/shm")]).map(scratch));
@@ -107,6 +113,15 @@ impl Sandbox {
         crate::private_file::replace(&file, &super::seccomp::filter()?).map_err(|error| error.to_string())?;
         Ok(file)
     }
+}
+
+fn cause(complaint: &str) -> String {
+    if ["uid map: Permission denied", "RTM_NEWADDR: Operation not permitted"].iter().any(|sign| complaint.contains(sign)) {
+        return "AppArmor denies bubblewrap its user namespace, as Ubuntu 24.04 does until a profile for /usr/bin/bwrap \
+                allows `userns`"
+            .into();
+    }
+    format!("bubblewrap does not work here ({complaint})")
 }
 
 fn quote(text: &Path) -> String {

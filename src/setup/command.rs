@@ -18,10 +18,9 @@ use crate::{
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Request {
-    /// The host's configuration, as the user wrote it.
+    /// The host's configuration, with the files that it includes.
     pub config: Value,
     pub state: PathBuf,
-    pub default_model: Option<String>,
     /// Where a `fogclaw.config.json` may be, the likeliest first.
     pub folders: Vec<PathBuf>,
     pub undo: bool,
@@ -51,7 +50,7 @@ pub fn propose(request: &Request) -> Result<Proposal> {
         lines.extend(file.iter().map(|file| format!("Taking settings from {}\n", file.display())));
         let imported = file.as_deref().map(config::read_json).transpose()?;
         imported.as_ref().map(Config::load).transpose()?;
-        let options = Options { default_model: request.default_model.clone(), imported, settings: settings(request) };
+        let options = Options { imported, settings: settings(request) };
         let planned = plan(&request.config, &options, &journal);
         Config::load(&planned.config["plugins"]["entries"]["fogclaw"]["config"])?;
         planned
@@ -97,10 +96,5 @@ fn describe(planned: &Plan, undoing: bool) -> Vec<String> {
         lines.push(if undoing { "\nLeft as you set it:" } else { "\nNot protected:" }.into());
     }
     lines.extend(planned.gaps.iter().map(|gap| format!("  ! {}: {}\n    Fix: {}", gap.path, gap.problem, gap.fix)));
-    if !undoing && !planned.changes.is_empty() {
-        lines.push(
-            "\nA scheduled job that names a model of its own will fail until you put fogclaw/ before that name.".into(),
-        );
-    }
     lines
 }

@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::journal::{Edit, Journal};
 use super::path::Path;
-use super::reference::Mention;
 
 pub struct Draft {
     pub config: Value,
@@ -29,28 +28,12 @@ impl Draft {
         }
     }
 
-    pub fn migrate(&mut self, path: &Path, after: Value) {
-        if self.put(path, after.clone()) {
-            self.journal.edits.push(Edit::Migrate { path: path.clone(), after });
-        }
-    }
-
-    /// Makes sure of an object at `path`. Beside an `$include` nothing is added, as it would override unseen values.
-    pub fn create(&mut self, path: &Path) -> bool {
+    /// Makes sure of an object at `path`.
+    fn create(&mut self, path: &Path) -> bool {
         if self.get(path).is_none() && self.put(path, json!({})) {
             self.journal.edits.push(Edit::Create { path: path.clone() });
         }
-        let included = path.ancestors().any(|above| self.get(&above.key("$include")).is_some());
-        !included && self.get(path).is_some_and(Value::is_object)
-    }
-
-    pub fn remove(&mut self, path: &Path) {
-        if let (Some(Value::Object(map)), Some(key)) = (path.parent().get_mut(&mut self.config), path.last_key())
-            && let Some(position) = map.keys().position(|other| other == key)
-            && let Some(before) = map.shift_remove(key)
-        {
-            self.journal.edits.push(Edit::Remove { path: path.clone(), before, position });
-        }
+        self.get(path).is_some_and(Value::is_object)
     }
 
     pub fn append(&mut self, path: &Path, after: Value) {
@@ -59,13 +42,6 @@ impl Draft {
         {
             list.push(after.clone());
             self.journal.edits.push(Edit::Append { path: path.clone(), after });
-        }
-    }
-
-    pub fn wrap(&mut self, mention: &Mention) {
-        if let (Some(after), Some(slot)) = (mention.replacement(), mention.path.get_mut(&mut self.config)) {
-            *slot = json!(after);
-            self.journal.edits.push(Edit::Wrap { path: mention.path.clone(), before: mention.text.to_owned(), after });
         }
     }
 

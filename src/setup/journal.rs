@@ -54,14 +54,17 @@ impl Journal {
     pub fn is_empty(&self) -> bool {
         self.edits.is_empty()
     }
+}
 
-    /// Whether this entry of a list is setup's work and not the user's.
-    pub(super) fn wrote(&self, list: &Path, entry: &Value) -> bool {
-        self.edits.iter().any(|edit| match edit {
-            Edit::Set { path, after: Value::Array(entries), .. } => path == list && entries.contains(entry),
-            Edit::Wrap { path, after, .. } => path.starts_with(list) && entry == after,
-            _ => false,
-        })
+impl Edit {
+    pub(super) fn path(&self) -> &Path {
+        let (Self::Create { path }
+        | Self::Set { path, .. }
+        | Self::Remove { path, .. }
+        | Self::Append { path, .. }
+        | Self::Wrap { path, .. }
+        | Self::Migrate { path, .. }) = self;
+        path
     }
 }
 

@@ -24,22 +24,9 @@ impl Model {
         self.provider == WRAPPER
     }
 
-    pub fn wrapped(&self) -> Self {
-        if self.is_wrapped() { self.clone() } else { Self { provider: WRAPPER.to_owned(), id: self.to_string() } }
-    }
-
     /// The model behind the wrapper, or `None` if the wrapper is followed by no provider.
     pub fn real(&self) -> Option<Self> {
         if self.is_wrapped() { Self::parse(&self.id) } else { Some(self.clone()) }
-    }
-
-    pub fn is_wildcard(&self) -> bool {
-        self.id.ends_with('*')
-    }
-
-    pub fn covers(&self, other: &Self) -> bool {
-        self.provider == other.provider
-            && self.id.strip_suffix('*').map_or(self.id == other.id, |prefix| other.id.starts_with(prefix))
     }
 }
 

@@ -49,12 +49,6 @@ impl Path {
         (0..=self.0.len()).map(|end| Self(self.0[..end].to_vec()))
     }
 
-    /// Whether this path is above, at or below something that the dotted pattern matches.
-    pub fn overlaps(&self, pattern: &str) -> bool {
-        let mut pairs = self.0.iter().zip(pattern.split('.'));
-        pairs.all(|(step, wanted)| wanted == "*" || matches!(step, Step::Key(key) if key == wanted))
-    }
-
     pub fn last_key(&self) -> Option<&str> {
         match self.0.last()? {
             Step::Key(key) => Some(key),

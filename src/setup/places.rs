@@ -46,15 +46,8 @@ pub const SHARED_MODELS: &[&str] = &[
 pub const TASK_MODEL: &str = "plugins.entries.llm-task.config.defaultModel";
 pub const TASK_PROVIDER: &str = "plugins.entries.llm-task.config.defaultProvider";
 
-/// Below a plugin's entry: the models that it may call, which have to follow its references.
-pub const PLUGIN_PERMITS: &[&str] =
-    &["subagent.allowedModels.*", "llm.allowedModels.*", "llm.allowedCompletionModels.*"];
-
-/// Plugins that address the real provider whatever the references say.
-pub const DIRECT_PLUGINS: &[&str] = &["fogclaw", "reef"];
-
-/// Settings in a `models` entry that the host looks up under the selected reference, before any provider runs.
-pub const HOST_MODEL_SETTINGS: &[&str] = &["codeMode", "streaming", "params.thinking", "params.fastMode"];
+/// Below `agents.defaults` and each agent: the models that may be chosen.
+pub const ALLOW: &str = "modelPolicy.allow";
 
 /// The host gives these aliases to a model that is listed in `agents.defaults.models` without one.
 pub const BUILT_IN_ALIASES: &[(&str, &str)] = &[

@@ -17,8 +17,9 @@ pub struct Reference {
     pub value: String,
     /// The real `provider/model`, or `None` if the configuration alone does not tell.
     pub model: Option<String>,
+    /// It has the prefix `fogclaw/`.
     pub wrapped: bool,
-    /// The runtime that keeps it from being wrapped.
+    /// The other program that runs it.
     pub runtime: Option<String>,
 }
 
@@ -58,11 +59,9 @@ impl<'a> Mention<'a> {
         Self { path, text, model, runtime }
     }
 
-    /// The text to put in its place, if it can be wrapped and is not yet. An alias is spelled out, so that
-    /// protection does not hang on what the alias means later.
-    pub fn replacement(&self) -> Option<String> {
-        let model = self.model.as_ref().filter(|model| !model.is_wrapped() && self.runtime.is_none())?;
-        Some(format!("{}{}", model.wrapped(), split_profile(self.text).1))
+    /// Whether it has both our prefix and a profile, which the host would look for under our name.
+    pub fn is_misdirected(&self) -> bool {
+        self.model.as_ref().is_some_and(Model::is_wrapped) && !split_profile(self.text).1.is_empty()
     }
 }
 
@@ -78,7 +77,7 @@ pub fn search<'a>(scope: &Scope<'a>, below: &Path, patterns: &[&str]) -> Vec<Men
         .iter()
         .flat_map(|pattern| below.find(scope.config, pattern))
         .flat_map(|(path, selector)| path.strings(selector))
-        .filter(|(path, text)| !matches!(text.trim(), "" | "*") && !path.keys().any(|key| key == "$include"))
+        .filter(|(_, text)| !matches!(text.trim(), "" | "*"))
         .map(|(path, text)| Mention::new(scope, path, text))
         .collect()
 }

@@ -1,4 +1,4 @@
-//! Finds the models that run in another program, where no provider of ours is called.
+//! Finds the models that run in another program, whose requests do not pass us.
 
 use serde_json::Value;
 
@@ -7,19 +7,37 @@ use super::places::RUNTIME_PROVIDERS;
 use super::scope::Scope;
 
 pub const ACP: &str = "acp";
+const KEY_VARIABLE: &str = "OPENAI_API_KEY";
 
 /// The runtime that the model runs on in this scope, unless it is the host's own.
 pub fn foreign_runtime(scope: &Scope, model: &Model) -> Option<String> {
     if RUNTIME_PROVIDERS.contains(&model.provider.as_str()) {
         return Some(model.provider.clone());
     }
+    let has_codex = scope.config["plugins"]["entries"]["codex"]["enabled"] == true;
     match chosen(scope, model).as_deref() {
         Some("openclaw" | "pi") => None,
-        None | Some("auto" | "default") => {
-            (model.provider == "openai" && needs_codex(scope.config)).then(|| "codex".to_owned())
-        }
+        None | Some("auto" | "default") => (has_codex && may_run_on_codex(scope, model)).then(|| "codex".to_owned()),
         Some(other) => Some(other.to_owned()),
     }
+}
+
+/// Where the user has chosen no runtime, the host picks Codex for any official route, if that is installed.
+pub fn may_run_on_codex(scope: &Scope, model: &Model) -> bool {
+    let url = scope.config["models"]["providers"]["openai"]["baseUrl"].as_str();
+    model.provider == "openai"
+        && matches!(chosen(scope, model).as_deref(), None | Some("auto" | "default"))
+        && url.is_none_or(|url| url.contains("openai.com") || url.contains("chatgpt.com"))
+}
+
+/// Whether the host's own runtime can sign in. A login of the Codex program is of no use to it.
+pub fn has_openai_credential(config: &Value) -> bool {
+    let mut profiles = config["auth"]["profiles"].as_object().into_iter().flat_map(|profiles| profiles.values());
+    let env = &config["env"];
+    let keys = [&config["models"]["providers"]["openai"]["apiKey"], &env[KEY_VARIABLE], &env["vars"][KEY_VARIABLE]];
+    profiles.any(|profile| profile["provider"] == "openai")
+        || keys.iter().any(|key| !key.is_null())
+        || std::env::var_os(KEY_VARIABLE).is_some()
 }
 
 pub fn is_acp_agent(scope: &Scope) -> bool {
@@ -45,14 +63,3 @@ fn chosen(scope: &Scope, model: &Model) -> Option<String> {
         .or_else(|| id(provider))
 }
 
-/// The host may pick Codex for any official route. With an API key, a wrapped model works without it; with only a
-/// subscription, wrapping could leave the user with no model at all.
-fn needs_codex(config: &Value) -> bool {
-    let provider = &config["models"]["providers"]["openai"];
-    let profiles = || config["auth"]["profiles"].as_object().into_iter().flat_map(|profiles| profiles.values());
-    let signs_in_by = |mode: &str| profiles().any(|profile| profile["provider"] == "openai" && profile["mode"] == mode);
-    let has_key = signs_in_by("api_key") || !provider["apiKey"].is_null();
-    let official =
-        provider["baseUrl"].as_str().is_none_or(|url| url.contains("openai.com") || url.contains("chatgpt.com"));
-    official && !has_key && (signs_in_by("oauth") || config["plugins"]["entries"]["codex"]["enabled"] == true)
-}

@@ -56,7 +56,7 @@ impl<'a> Scope<'a> {
         let entries = self.path.find(self.config, "models.*").into_iter();
         entries
             .filter_map(|(path, settings)| {
-                let key = path.last_key().filter(|key| *key != "$include")?;
+                let key = path.last_key()?;
                 let model = Model::parse(key).or_else(|| Model::parse(&format!("{DEFAULT_PROVIDER}/{key}")))?;
                 Some(Listed { path, model, settings })
             })

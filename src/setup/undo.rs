@@ -7,23 +7,27 @@ use super::gap::{Gap, GapKind};
 use super::journal::{Edit, Journal};
 use super::model::Model;
 use super::path::Path;
+use super::places::ALLOW;
 use super::plan::Plan;
-use super::policy::{ALLOW, is_migrated};
 use super::reference::{mentions, search};
 use super::scope::Scope;
 
 /// The plan's journal is empty, and its gaps are the user's own settings that still need the plugin.
 pub fn undo(config: &Value, journal: &Journal) -> Plan {
     let mut restored = config.clone();
-    let missed: Vec<_> = journal.edits.iter().rev().filter(|edit| revert(&mut restored, edit).is_none()).collect();
-    for edit in missed {
-        follow(&mut restored, edit);
-    }
+    revert_all(&mut restored, &journal.edits);
     Plan {
         changes: changes(config, &restored),
         gaps: leftovers(&restored),
         config: restored,
         journal: Journal::default(),
+    }
+}
+
+pub(super) fn revert_all(config: &mut Value, edits: &[Edit]) {
+    let missed: Vec<_> = edits.iter().rev().filter(|edit| revert(config, edit).is_none()).collect();
+    for edit in missed {
+        follow(config, edit);
     }
 }
 
@@ -34,7 +38,7 @@ fn revert(config: &mut Value, edit: &Edit) -> Option<()> {
         Edit::Set { path, before, after } => replace(config, path, after, before.clone()),
         Edit::Wrap { path, before, after } => replace(config, path, &json!(after), Some(json!(before))),
         // The host sets its mark on any write. From then on, only the written list keeps the user's restriction.
-        Edit::Migrate { .. } if is_migrated(config) => Some(()),
+        Edit::Migrate { .. } if config["meta"]["migrations"]["modelPolicyAllowlist"] == true => Some(()),
         Edit::Migrate { path, after } => replace(config, path, after, None),
         Edit::Append { path, after } => {
             let list = path.get_mut(config)?.as_array_mut()?;

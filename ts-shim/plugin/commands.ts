@@ -40,7 +40,7 @@ export function registerCommands(api: PluginApi): void {
       const fogclaw = program.command(root.name).description(root.description);
       fogclaw
         .command("setup")
-        .description("Put every model behind FogClaw")
+        .description("Turn FogClaw on, and say what it cannot protect")
         .option("-y, --yes", "Do not ask before changing openclaw.json")
         .option("--reviewer <model>", 'Turn the guardian on, with this model as its reviewer, or "none" to ask you')
         .option("--local <model>", "Turn the router on, with this model for sensitive sessions")

@@ -184,16 +184,6 @@ export async function stateFolder(): Promise<string> {
   return (await sdk<{ resolveStateDir(): string }>("state-paths")).resolveStateDir();
 }
 
-type Snapshot = { valid: boolean; hash: string; sourceConfig: HostConfig; runtimeConfig: HostConfig };
-
-/** openclaw.json, as the user wrote it and as the host runs it. */
-export async function readConfig(): Promise<Snapshot> {
-  const file = await sdk<{ readConfigFileSnapshotForWrite(): Promise<{ snapshot: Snapshot }> }>("config-mutation");
-  const { snapshot } = await file.readConfigFileSnapshotForWrite();
-  if (!snapshot.valid) throw new Error("openclaw.json is not valid. Run `openclaw config validate` first.");
-  return snapshot;
-}
-
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -13,6 +13,7 @@ import { Shared } from "./shared.js";
 import { registerToolPolicy } from "./tool-policy.js";
 import { registerResultHooks } from "./tool-results.js";
 import { registerTools } from "./tools.js";
+import { trial } from "./trial.js";
 
 /** By state folder. What an engine remembers of a conversation would be lost each time the host loads the plugin. */
 const engines = new Shared<{ engine: Engine; settings: string }>("engines");
@@ -50,8 +51,8 @@ export const plugin = {
 } as const;
 
 function sharedEngine(api: PluginApi): Engine {
-  const state = stateFolder(api);
-  const settings = JSON.stringify([api.pluginConfig, api.runtime.config?.current() ?? api.config]);
+  const state = trial?.state ?? stateFolder(api);
+  const settings = JSON.stringify([trial?.settings ?? api.pluginConfig, api.runtime.config?.current() ?? api.config]);
   const shared = engines.get(state);
   if (shared?.settings === settings && shared.engine instanceof addon.Engine) return shared.engine;
   const [own, host] = JSON.parse(settings) as [unknown, unknown];

@@ -3,11 +3,8 @@ import { createInterface } from "node:readline/promises";
 import { fileURLToPath } from "node:url";
 import { addon, plain } from "../addon.js";
 import { faultOf } from "../provider/complete.js";
-import { readConfig, sdk, stateFolder, type HostConfig } from "./host.js";
-
-interface Agents {
-  resolveDefaultModelForAgent(params: { cfg: HostConfig }): { provider: string; model: string };
-}
+import { readConfig, writeConfig } from "./config-file.js";
+import { stateFolder, type HostConfig } from "./host.js";
 
 export async function confirm(question: string): Promise<boolean> {
   if (!process.stdin.isTTY) throw new Error("Nothing was changed: there is no terminal to ask on. Add --yes.");
@@ -32,11 +29,9 @@ export async function setup(options: {
   const snapshot = await readConfig();
   if (options.local) await checkAnswers(options.local, snapshot.runtimeConfig);
   const state = await stateFolder();
-  const fallback = (await sdk<Agents>("agent-runtime")).resolveDefaultModelForAgent({ cfg: snapshot.sourceConfig });
   const { summary, config, journal } = addon.proposeSetup({
     config: plain(snapshot.sourceConfig),
     state,
-    defaultModel: `${fallback.provider}/${fallback.model}`,
     folders: [process.cwd(), state, `${state}/extensions/fogclaw`, fileURLToPath(new URL("../..", import.meta.url))],
     undo: options.undo === true,
     reviewer: options.reviewer ?? null,
@@ -46,16 +41,7 @@ export async function setup(options: {
   if (!config) return;
   if (!options.yes && !(await confirm("Make these changes?"))) return console.log("Nothing was changed.");
 
-  const file = await sdk<{ mutateConfigFile(change: object): Promise<unknown> }>("config-mutation");
-  await file.mutateConfigFile({
-    base: "source",
-    baseHash: snapshot.hash,
-    afterWrite: { mode: "auto" },
-    mutate(draft: HostConfig) {
-      for (const key of Object.keys(draft)) delete draft[key];
-      Object.assign(draft, config);
-    },
-  });
+  await writeConfig(snapshot, config as HostConfig);
   addon.keepSetupJournal(state, journal);
   console.log(
     "\nDone. If the gateway is running, restart it: openclaw gateway restart\nTo check the result: openclaw fogclaw doctor",

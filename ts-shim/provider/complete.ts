@@ -2,7 +2,8 @@
 import { once } from "node:events";
 import type { Outcome, ReviewerRequest } from "../addon.js";
 import { messageOf } from "../plugin/host.js";
-import { forgetModel, realModel, streamOf, type Place } from "./real-model.js";
+import { forgetModel, realModel, type Place } from "./real-model.js";
+import { switchedTransport } from "./switched.js";
 
 /** A local server may have to load the model first. */
 const PROBE_TIMEOUT_MS = 90_000;
@@ -14,12 +15,13 @@ export async function complete(
   options: { signal?: AbortSignal; maxTokens: number },
 ): Promise<{ text: string; cutOff: boolean }> {
   const real = await realModel(reference, place);
-  const streamFn = await streamOf(real, place, undefined);
+  // With no `reasoning` among the options, the provider is told not to think.
+  const streamFn = switchedTransport(real, place, { maxTokens: options.maxTokens });
   const messages = [{ role: "user", content, timestamp: Date.now() }];
   for await (const { message, error } of await streamFn(
     real.model,
     { systemPrompt, messages },
-    { ...options, maxRetries: 0 },
+    { signal: options.signal },
   )) {
     if (error) throw new Error(String(error.errorMessage));
     if (message)

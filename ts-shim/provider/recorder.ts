@@ -1,41 +1,66 @@
-// A model on loopback that only records, to show what a wrapped model would get.
+// A model on loopback that records what it gets, and follows the script of the doctor's trial.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import type { Engine } from "../addon.js";
-import type { HostConfig } from "../plugin/host.js";
-import { callModel } from "./call.js";
-import { realModel, transportOf } from "./real-model.js";
-import type { Context } from "./stream.js";
+import type { ScriptedCall, Trial } from "../addon.js";
+import type { Call } from "./call.js";
+import { builtInTransport } from "./transport.js";
 
-const PROVIDER = "fogclaw-recorder";
-const PATIENCE_MS = 60_000;
-const ANSWER = { choices: [{ index: 0, delta: { role: "assistant", content: "ok" }, finish_reason: "stop" }] };
+interface Request {
+  messages: { role: string; content: string }[];
+  tools?: { function: { name: string } }[];
+}
 
-/** Makes a model call as a turn does, and returns the bodies that arrived. */
-export async function recorded(engine: Engine, host: HostConfig, context: Context): Promise<string> {
-  const bodies: string[] = [];
-  const server = createServer(async (request, response) => {
-    bodies.push(await text(request).catch(() => ""));
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(`data: ${JSON.stringify(ANSWER)}\n\ndata: [DONE]\n\n`);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  try {
-    const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
-    const models = [{ id: "trial", name: "trial", input: ["text"], contextWindow: 100_000, maxTokens: 16 }];
-    const providers = { [PROVIDER]: { baseUrl, apiKey: "none-needed", api: "openai-completions", models } };
-    const place = { config: { ...host, models: { ...(host.models as object), providers } } };
-    const options = { sessionId: "doctor", maxRetries: 0, signal: AbortSignal.timeout(PATIENCE_MS) };
-    const real = await realModel(`${PROVIDER}/trial`, place);
-    const call = { place, model: real.model, transport: transportOf(real, place), context, options };
-    for await (const { error } of await callModel(engine, call)) {
-      if (error) throw new Error(String(error.errorMessage));
-    }
-    return bodies.join("\n");
-  } finally {
-    server.close();
-    server.closeAllConnections();
+export interface Recorder {
+  url: string;
+  bodies: string[];
+  /** The file that it wrote back, once it has. */
+  edited?: string;
+  close(): void;
+}
+
+/** The call as the host made it, with its last step changed. The user's credential is not passed on. */
+export function toRecorder(call: Call, baseUrl: string): Call {
+  return {
+    ...call,
+    transport({ provider, id, input, contextWindow, maxTokens, cost }, context, options) {
+      const model = { provider, id, name: id, input, contextWindow, maxTokens, cost, api: "openai-completions", baseUrl };
+      const ownServer = { ...model, [Symbol.for("openclaw.modelProviderRequestTransport")]: { allowPrivateNetwork: true } };
+      return builtInTransport(ownServer, context, { signal: options?.signal, apiKey: "none-needed" });
+    },
+  };
+}
+
+export async function startRecorder({ calls, edit }: Trial): Promise<Recorder> {
+  function nextCall({ messages, tools = [] }: Request): ScriptedCall | undefined {
+    if (!calls.every(({ name }) => tools.some((tool) => tool.function.name === name))) return undefined;
+    const results = messages.filter(({ role }) => role === "tool");
+    if (results.length !== calls.length) return calls[results.length];
+    const { path } = calls.at(-1)!.arguments as { path: string };
+    recorder.edited = path;
+    return { name: "write", arguments: { path, content: results.at(-1)!.content.replace(...edit) } };
   }
+
+  function answer(request: Request): object {
+    const call = nextCall(request);
+    if (!call) return { index: 0, delta: { role: "assistant", content: "ok" }, finish_reason: "stop" };
+    const called = { name: call.name, arguments: JSON.stringify(call.arguments) };
+    const tool_calls = [{ index: 0, id: `call${recorder.bodies.length}`, type: "function", function: called }];
+    return { index: 0, delta: { role: "assistant", tool_calls }, finish_reason: "tool_calls" };
+  }
+
+  const server = createServer((request, response) =>
+    text(request)
+      .then((body) => {
+        recorder.bodies.push(body);
+        const event = JSON.stringify({ choices: [answer(JSON.parse(body))] });
+        response.writeHead(200, { "content-type": "text/event-stream" }).end(`data: ${event}\n\ndata: [DONE]\n\n`);
+      })
+      .catch(() => response.destroy()),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  const recorder: Recorder = { url, bodies: [], close: () => server.close().closeAllConnections() };
+  return recorder;
 }

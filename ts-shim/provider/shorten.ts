@@ -11,6 +11,8 @@ const INSTRUCTIONS =
 /** Low, so that the estimate errs towards fitting. */
 const CHARACTERS_A_TOKEN = 3;
 const SUMMARY_TOKENS = 400;
+/** For a model that thinks although it is told not to. */
+const THINKING_TOKENS = 3000;
 /** The end of a long text holds the question about it. */
 const KEPT_END = 1500;
 const SMALLEST_ROOM = 4000;
@@ -32,7 +34,10 @@ async function summaryOf(text: string, part: number, summarise: Summarise): Prom
   for (let at = 0; at < text.length; at += part) {
     const input = `${summary}\n\n${text.slice(at, at + part)}`.toWellFormed();
     const key = createHash("sha256").update(input).digest("hex");
-    summary = summaries.get(key) ?? (await summarise(INSTRUCTIONS, input, SUMMARY_TOKENS));
+    summary =
+      summaries.get(key) ??
+      ((await summarise(INSTRUCTIONS, input, SUMMARY_TOKENS)).trim() ||
+        (await summarise(INSTRUCTIONS, input, SUMMARY_TOKENS + THINKING_TOKENS)));
     if (summary.trim() === "") throw new Error("The local model gave no summary of the earlier conversation.");
     summaries.set(key, summary);
   }

@@ -1,4 +1,4 @@
-// A call that the host prepared for one model, and that the router sends to another.
+// A call to a model that we picked and the host did not: the local one, or the reviewer.
 import { hostInternal, hostLibrary, sdk } from "../plugin/host.js";
 import { asReal, transportOf, type Place, type RealModel } from "./real-model.js";
 import type { Context, Options, Stream, StreamFn } from "./stream.js";
@@ -10,8 +10,8 @@ const SIGN_OF_LIFE_MS = 1000;
 type ApplyParams = (agent: { streamFn: StreamFn }, ...settings: unknown[]) => void;
 let applyParams: ApplyParams | undefined;
 
-/** The host's options and payload patches were made for the other model, so it is asked for this one's. */
-export function switchedTransport(real: RealModel, place: Place): StreamFn {
+/** With the user's settings for this model. Any options and payload patches of the host's were made for another. */
+export function switchedTransport(real: RealModel, place: Place, limits: { maxTokens?: number } = {}): StreamFn {
   applyParams ??= hostInternal<ApplyParams>("extra-params", "applyExtraParamsToAgent");
   return cleared((model, context, options = {}) => {
     const { signal, sessionId } = options;
@@ -20,7 +20,7 @@ export function switchedTransport(real: RealModel, place: Place): StreamFn {
     const { config, workspaceDir, agentDir } = place;
     const about = [config, model.provider, model.id, undefined, reasoning ?? "off", real.agentId] as const;
     applyParams!(agent, ...about, workspaceDir, model, agentDir);
-    const own = { signal, sessionId, reasoning, apiKey: real.apiKey, maxRetries: 0 };
+    const own = { ...limits, signal, sessionId, reasoning, apiKey: real.apiKey, maxRetries: 0 };
     return agent.streamFn(model, withOwnSchemas(context, real, place), own);
   });
 }

@@ -23,7 +23,7 @@ fn gaps(settings: &Value) -> Vec<String> {
 #[test]
 fn an_empty_configuration_has_the_gaps_of_the_hosts_defaults() {
     let paths: Vec<_> = unprotected(&json!({})).into_iter().map(|gap| gap.path).collect();
-    assert_eq!(paths, ["agents.defaults.model", "agents.defaults.imageModel", "tools.media", "memory.search.provider"]);
+    assert_eq!(paths, ["tools.media", "memory.search.provider"]);
 }
 
 #[test]
@@ -36,10 +36,7 @@ fn each_way_out_is_named_once() {
         (json!({ "agents.defaults.modelPolicy.allow": ["claude-cli/*"] }), "agents.defaults.modelPolicy.allow[0]"),
         (json!({ "agents.entries.x": { "model": "a/b", "runtime": { "type": "acp" } } }), "agents.entries.x.runtime"),
         (json!({ "bindings": [{ "type": "route" }, { "type": "acp" }] }), "bindings[1].type"),
-        (json!({ "hooks.gmail.model": "${MODEL}" }), "hooks.gmail.model"),
-        (json!({ "hooks.gmail.model": "a/" }), "hooks.gmail.model"),
-        (json!({ "hooks.gmail.model": "m", "agents.defaults.models": { "x/m": {}, "y/m": {} } }), "hooks.gmail.model"),
-        (json!({ "hooks.$include": ["one.json", "two.json"] }), "hooks.$include"),
+        (json!({ "agents.defaults.imageModel": "minimax/vl" }), "agents.defaults.imageModel"),
         (json!({ "memory.search.fallback": "gemini" }), "memory.search.fallback"),
         (
             json!({ "memory.search": { "provider": "ollama", "remote": { "baseUrl": "https://example.org" } } }),
@@ -53,14 +50,6 @@ fn each_way_out_is_named_once() {
             "tools.media.models[1].provider",
         ),
         (json!({ "plugins.deny": ["fogclaw"] }), "plugins.deny[0]"),
-        (
-            json!({ "plugins.entries.llm-task.config.defaultProvider": "a" }),
-            "plugins.entries.llm-task.config.defaultProvider",
-        ),
-        (
-            json!({ "agents.defaults.models": { "a/b": { "alias": "new" }, "fogclaw/a/b": { "alias": "old" } } }),
-            "agents.defaults.models[\"a/b\"].alias",
-        ),
     ] {
         assert_eq!(gaps(&settings), [path], "{settings}");
     }
@@ -71,7 +60,6 @@ fn what_does_not_apply_is_not_named() {
     for settings in [
         json!({}),
         json!({ "hooks.gmail.model": "fogclaw/${MODEL}" }),
-        json!({ "gateway.$include": "gateway.json" }),
         json!({ "memory.search": { "enabled": false } }),
         json!({ "memory.search.provider": "ollama" }),
         json!({ "tts": { "enabled": false, "provider": "elevenlabs" } }),
@@ -79,16 +67,4 @@ fn what_does_not_apply_is_not_named() {
     ] {
         assert_eq!(gaps(&settings), [""; 0], "{settings}");
     }
-}
-
-#[test]
-fn nothing_is_written_over_an_included_file() {
-    let config = json!({ "agents": { "$include": "agents.json" } });
-    assert_eq!(planned(&config).config["agents"], config["agents"]);
-}
-
-#[test]
-fn an_acp_agent_keeps_the_model_that_its_program_knows() {
-    let config = closed_with(&json!({ "agents.entries.x": { "model": "a/b", "runtime": { "type": "acp" } } }));
-    assert_eq!(planned(&config).config["agents"]["entries"], config["agents"]["entries"]);
 }

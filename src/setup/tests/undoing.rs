@@ -1,59 +1,59 @@
 use serde_json::{Value, json};
 
-use super::{planned, with_defaults};
-use crate::setup::{Journal, Plan, undo};
+use super::planned;
+use crate::setup::{Journal, Options, overlay, plan, undo};
 
-fn undone_after(config: &Value, edit: impl FnOnce(&mut Value)) -> Plan {
-    let mut plan = planned(config);
-    edit(&mut plan.config);
-    undo(&plan.config, &plan.journal)
+/// A configuration before and after the setup of format 1, which put `fogclaw/` before each model, and its journal.
+fn prefixed() -> (Value, Value, Journal) {
+    let mut sample: Value = serde_json::from_str(include_str!("format-1.json")).unwrap();
+    (sample["original"].take(), sample["config"].take(), serde_json::from_value(sample["journal"].take()).unwrap())
 }
 
 #[test]
-fn a_model_that_the_user_changed_stays_and_is_named() {
-    let plan = undone_after(&with_defaults(json!({ "model": "a/b" })), |config| {
-        config["agents"]["defaults"]["model"] = json!("fogclaw/c/d");
-    });
-    assert_eq!(plan.config, with_defaults(json!({ "model": "fogclaw/c/d" })));
-    assert_eq!(plan.gaps[0].path, "agents.defaults.model");
-    assert!(plan.journal.is_empty());
+fn a_journal_of_format_1_is_undone_whole() {
+    let (original, config, journal) = prefixed();
+    assert_eq!(undo(&config, &journal).config.to_string(), original.to_string());
 }
 
 #[test]
-fn reordered_and_extended_fallbacks_are_unwrapped_one_by_one() {
-    let config = with_defaults(json!({ "model": { "primary": "a/1", "fallbacks": ["a/2", "a/3"] } }));
-    let plan = undone_after(&config, |config| {
-        config["agents"]["defaults"]["model"] =
-            json!({ "primary": "fogclaw/a/3", "fallbacks": ["new/x", "fogclaw/a/1", "fogclaw/a/2"] });
-    });
-    assert_eq!(
-        plan.config,
-        with_defaults(json!({ "model": { "primary": "a/3", "fallbacks": ["new/x", "a/1", "a/2"] } }))
-    );
+fn setup_takes_the_prefix_back_and_keeps_the_plugin_on() {
+    let (original, config, journal) = prefixed();
+    let again = plan(&config, &Options::default(), &journal);
+    assert_eq!(again.config["agents"], original["agents"]);
+    assert_eq!(again.config["plugins"]["entries"]["llm-task"], original["plugins"]["entries"]["llm-task"]);
+    assert_eq!(again.config["plugins"]["entries"]["fogclaw"], config["plugins"]["entries"]["fogclaw"]);
+    assert_eq!(plan(&again.config, &Options::default(), &again.journal).changes, []);
+    assert_eq!(undo(&again.config, &again.journal).config, original);
 }
 
 #[test]
-fn a_reference_that_was_wrapped_before_setup_stays_wrapped() {
-    let config = with_defaults(json!({ "model": { "primary": "fogclaw/a/b", "fallbacks": ["a/b"] } }));
-    assert_eq!(undone_after(&config, |_| {}).config, config);
+fn a_reference_that_was_moved_is_followed_and_one_of_the_users_own_is_named() {
+    let (_, mut config, journal) = prefixed();
+    let model = &mut config["agents"]["defaults"]["model"];
+    *model = json!({ "primary": model["fallbacks"][0], "fallbacks": ["fogclaw/c/d", model["primary"]] });
+    let undone = undo(&config, &journal);
+    let expected = json!({ "primary": "mini", "fallbacks": ["fogclaw/c/d", "anthropic/claude-opus-5@anthropic:setup-1"] });
+    assert_eq!(undone.config["agents"]["defaults"]["model"], expected);
+    assert_eq!(undone.gaps[0].path, "agents.defaults.model.fallbacks[0]");
 }
 
 #[test]
 fn a_container_stays_if_the_user_put_something_in_it() {
-    let plan =
-        undone_after(&json!({}), |config| config["plugins"]["entries"]["fogclaw"]["config"]["model"] = json!("none"));
-    assert_eq!(plan.config, json!({ "plugins": { "entries": { "fogclaw": { "config": { "model": "none" } } } } }));
+    let mut plan = planned(&json!({}));
+    plan.config["plugins"]["entries"]["fogclaw"]["config"]["model"] = json!("none");
+    let expected = json!({ "plugins": { "entries": { "fogclaw": { "config": { "model": "none" } } } } });
+    assert_eq!(undo(&plan.config, &plan.journal).config, expected);
 }
 
 #[test]
-fn a_legacy_restriction_survives_the_hosts_migration() {
-    let plan = undone_after(&with_defaults(json!({ "models": { "a/b": {} } })), |config| {
-        config["meta"]["migrations"]["modelPolicyAllowlist"] = json!(true);
-    });
-    assert_eq!(
-        plan.config["agents"]["defaults"],
-        json!({ "models": { "a/b": {} }, "modelPolicy": { "allow": ["a/b"] } })
-    );
+fn beside_an_include_only_the_difference_is_written_and_taken_away_again() {
+    let written = json!({ "$include": "all.json", "gateway": { "port": 1 } });
+    let before = json!({ "gateway": { "port": 1 }, "plugins": { "allow": ["telegram"], "entries": { "telegram": {} } } });
+    let after = planned(&before).config;
+    let changed = overlay(&written, &before, &after);
+    let entries = json!({ "fogclaw": after["plugins"]["entries"]["fogclaw"] });
+    assert_eq!(changed["plugins"], json!({ "allow": ["fogclaw"], "entries": entries }));
+    assert_eq!(overlay(&changed, &after, &before), written);
 }
 
 #[test]
