@@ -6,6 +6,12 @@ import { test } from "node:test";
 import { addon, plain } from "../dist/addon.js";
 import { folderWith, onnxRuntime, Session, TINY_MODEL } from "./fixtures.mjs";
 
+/** What a sound host would record. */
+async function tried({ settings, files, prompt, calls, edit }) {
+  const bodies = await new Session(settings).request([prompt, JSON.stringify(calls), files["result.txt"]]);
+  return { bodies: bodies.join(), edited: files[".env"].replace(...edit) };
+}
+
 /** The findings that are not fine, after `setup` and then `change`. */
 async function troubles(change) {
   const session = new Session();
@@ -37,7 +43,7 @@ async function troubles(change) {
   });
 
   const { trial } = addon.planDoctor(plain(config));
-  if (trial) facts.recording ??= { received: (await new Session(trial.settings).request(trial.texts)).join() };
+  if (trial) facts.recording ??= { received: await tried(trial) };
   const { diagnosis } = await addon.diagnose(plain(facts));
   const found = diagnosis.findings.filter(({ status }) => status !== "ok");
   assert.ok(found.every(({ fix }) => fix));
@@ -47,14 +53,15 @@ async function troubles(change) {
 
 test("after setup, nothing is found", async () => assert.deepEqual(await troubles(() => {}), []));
 
-test("a local model that is named needs no wrapping, and an NER model that loads is fine", async () => {
+test("a model that is added after setup, and an NER model that loads, are fine", async () => {
   const found = await troubles(({ agents, settings }) => {
-    agents.entries.helper.model = "local/small";
+    agents.entries.helper.model = "spare/other";
     Object.assign(settings, { model: TINY_MODEL, ner: { runtime: onnxRuntime() } });
   });
   assert.deepEqual(found, []);
 });
 
+const PROMPT = "A trial of the prompt follows. ";
 const BREAKS = [
   [/^failure host: .*too old/, ({ facts }) => (facts.hostVersion = "2026.3.11")],
   [/^warning host: .*untested/, ({ facts }) => (facts.hostVersion = "2026.10.1")],
@@ -63,27 +70,16 @@ const BREAKS = [
   [/^failure settings: plugins\.deny/, ({ config }) => (config.plugins.deny = ["fogclaw"])],
   [/^failure hooks: .*allowConversationAccess/, ({ plugin }) => delete plugin.hooks],
   [/^warning hooks: .*allowPromptInjection/, ({ plugin }) => (plugin.hooks.allowPromptInjection = false)],
-  [/^failure models: agents\.defaults\.model\.primary/, ({ defaults }) => (defaults.model.primary = "cloud/big")],
-  [
-    /^failure models: .*fallbacks.*spare\/b/,
-    ({ defaults }) => (defaults.model.fallbacks = ["fogclaw/spare/a", "spare/b"]),
-  ],
-  [/^failure models: .*imageModel/, ({ defaults }) => (defaults.imageModel = "cloud/big")],
-  [/^warning models: .*imageModel/, ({ defaults }) => delete defaults.imageModel],
-  [/^failure models: .*subagents\.model/, ({ defaults }) => (defaults.subagents = { model: "cloud/big" })],
-  [/^failure models: .*helper\.model/, ({ agents }) => (agents.entries.helper.model = "cloud/big")],
-  [/^failure models: agents\.defaults\.modelPolicy/, ({ defaults }) => delete defaults.modelPolicy],
-  [
-    /^failure models: .*helper\.modelPolicy/,
-    ({ agents }) => (agents.entries.helper.modelPolicy = { allow: ["cloud/*"] }),
-  ],
+  [/^failure models: .*profile/, ({ defaults }) => (defaults.model.primary = "fogclaw/cloud/big@cloud:work")],
+  [/^failure owner: .*telegram/, ({ config }) => (config.channels = { telegram: {} })],
   [/^failure runtimes: .*claude-cli/, ({ agents }) => (agents.entries.helper.model = "claude-cli/opus")],
   [/^failure runtimes: .*ACP/, ({ agents }) => (agents.entries.helper.runtime = { type: "acp" })],
   [/^failure embedder: .*openai/, ({ config }) => (config.memory.search.provider = "openai")],
   [/^warning services: tts/, ({ config }) => (config.tts = { provider: "elevenlabs" })],
   [/^failure redaction: A planted EMAIL/, ({ settings }) => (settings.allowlist = { patterns: [".*@.*"] })],
   [/^warning redaction: .*let SSN reach/, ({ settings }) => (settings.entityActions = { ssn: "allow" })],
-  [/^failure redaction: .*did not reach/, ({ facts }) => (facts.recording = { received: addon.GUIDANCE })],
+  [/^failure redaction: .*did not reach/, ({ facts }) => (facts.recording = { received: { bodies: addon.GUIDANCE } })],
+  [/^failure files: .*did not keep/, ({ facts }) => (facts.recording = { received: { bodies: PROMPT, edited: "A=***" } })],
   [/^failure redaction: .*no such export/, ({ facts }) => (facts.recording = { failed: "no such export" })],
   [/^warning ner: .*not downloaded/, ({ settings }) => (settings.model = "nobody/nothing")],
   [

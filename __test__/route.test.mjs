@@ -153,7 +153,7 @@ test("opening the transcripts on disk is local once any session is", async () =>
 
 test("a run is refused if it would go round the router, or its memory to a cloud embedder", async () => {
   const session = new Routed({}, { host: {} });
-  await assert.rejects(session.engine.admit(session.run, "hello", "cloud/big"), /neither wrapped nor named/);
+  await assert.rejects(session.engine.admit(session.run, "hello", "cloud/big"), /runs in another program/);
   await assert.rejects(session.prompt(PATIENT), /`memory.search.provider`/);
   assert.equal((await session.modelFor("hello")).model, "cloud/big");
 });
@@ -190,8 +190,47 @@ test("without bubblewrap, the host's sandbox is used or the owner is asked, and 
   assert.deepEqual(await session.confine("exec", { command: "ls" }, { hostSandbox: true }), {
     refusal: null,
     question: null,
-    command: null,
+    overrides: {},
   });
+});
+
+test("an old bubblewrap is used without its limit on scratch folders, and AppArmor's refusal is named", async () => {
+  const bubblewrapThat = (script) => {
+    const program = path.join(folderWith({ bwrap: `#!/bin/sh\n${script}\n` }), "bwrap");
+    fs.chmodSync(program, 0o755);
+    return at("sensitive", { bubblewrap: program }).then((session) => session.confine("exec", { command: "ls" }));
+  };
+  const old = await bubblewrapThat('case "$*" in *--size*) echo "bwrap: Unknown option --size" >&2; exit 1;; esac');
+  assert.match(old.overrides.command, /--unshare-all.* --tmpfs /);
+  const denied = await bubblewrapThat('echo "bwrap: setting up uid map: Permission denied" >&2; exit 1');
+  assert.match(denied.question, /AppArmor/);
+});
+
+test("a model that is known to run elsewhere is refused as the local one, unless it is trusted", () => {
+  for (const local of ["ollama/glm-5:cloud", "ollama/gpt-oss:120b-cloud", "fogclaw/Ollama/Kimi:Cloud", "ollama-cloud/x"]) {
+    assert.throws(() => new Routed({ local }), /`router.local`.*runs on ollama\.com/);
+    assert.ok(new Routed({ local, trusted: [local] }));
+  }
+  assert.throws(() => new Routed({ models: { critical: "ollama/a:cloud" } }), /`router.models.critical`/);
+  const { engine } = new Routed({ local: "ollama/wordcloud:7b" });
+  engine.checkLocal("ollama/wordcloud:7b", "http://192.168.1.5:11434");
+  assert.throws(() => engine.checkLocal("ollama/wordcloud:7b", "https://ollama.com"), /no local model/);
+});
+
+test("a job has the level of the session that made it, wherever its text goes", async () => {
+  const job = { name: "Reminder", payload: { kind: "agentTurn", message: "Ring her about it" } };
+  for (const level of ["internal", "critical"]) {
+    const { overrides } = await (await at(level)).confine("automations", { action: "add", job });
+    for (const [text, part] of [
+      [`[cron:1 Reminder] ${overrides.job.payload.message}`, "prompt"],
+      [JSON.stringify({ jobs: [{ name: overrides.job.name }] }), "result"],
+    ]) {
+      const other = new Routed();
+      assert.equal((await other.modelFor(text, part)).model, "local/small");
+      assert.match(other.engine.chatCommand(other.names, "status").text, new RegExp(`Level: ${level}`));
+    }
+  }
+  assert.deepEqual((await new Routed().confine("automations", { action: "add", job })).overrides, {});
 });
 
 const hasBubblewrap = await new Promise((resolve) =>

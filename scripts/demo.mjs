@@ -1,22 +1,14 @@
-// `npm start`: one turn in the real OpenClaw, against a provider that only records what it gets.
-import { Lab, placeholderIn } from "../__test__/lab/lab.mjs";
+// `npm start`: one turn in the real OpenClaw, signed in as its onboarding does it, against a provider that only
+// records what it gets.
+import { changePort, ENV, lastResult, secretsIn } from "../__test__/lab/env-file.mjs";
+import { Lab, wire } from "../__test__/lab/lab.mjs";
+import { pasteKey } from "../__test__/lab/sign-ins.mjs";
 
-const PROMPT =
-  "Save this customer to customer.txt: ann@example.org, card 4242 4242 4242 4242, API key ghp_FAKE0notLiveFAKEnotLiveFAKEnotLive00";
+const PROMPT = "Change the port in .env to 8080, and I will tell ann@example.org";
 
-/** @param {Record<string, string>} columns */
-function printSideBySide(columns) {
-  const width = Math.max(24, Math.floor(((process.stdout.columns || 132) - 6) / 3));
-  const wrap = (text) => text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S{${width}}`, "g")) ?? [];
-  const cells = Object.entries(columns).map(([title, text]) => [title, "─".repeat(width), ...wrap(text)]);
-  for (let row = 0; cells.some((lines) => row < lines.length); row++) {
-    console.log(
-      cells
-        .map((lines) => (lines[row] ?? "").padEnd(width))
-        .join(" │ ")
-        .trimEnd(),
-    );
-  }
+/** @param {string} title @param {string} text */
+function show(title, text) {
+  console.log(`\n${title}\n${text.trimEnd().replace(/^/gm, "    ")}`);
 }
 
 /** @param {string} what @param {Promise<{ code: number, stdout: string, stderr: string }>} command */
@@ -28,19 +20,20 @@ async function step(what, command) {
 
 const lab = await Lab.create("demo");
 try {
-  await step("Installing the plugin into a throw-away OpenClaw…", lab.install());
+  pasteKey(lab, `sk-ant-api03-${"FakeNotLive".repeat(8)}`);
+  lab.write(".env", ENV);
+  await step("Installing the plugin into a throw-away OpenClaw with a pasted Anthropic key…", lab.install());
   await step("Running `openclaw fogclaw setup --yes`…", lab.cli("fogclaw", "setup", "--yes"));
-  const save = (request) => {
-    const [email, card, key] = ["EMAIL", "CREDIT_CARD", "SECRET"].map((label) => placeholderIn(request, label, "user"));
-    return { tool: "write", args: { path: "customer.txt", content: `email: ${email}\ncard: ${card}\n${key}\n` } };
-  };
-  lab.cloud.script(save, { text: "Saved." });
-  await step(
-    "Running one turn…\n",
-    lab.cli("agent", "--local", "--session-key", "agent:main:demo", "--message", PROMPT),
-  );
-  const [received] = JSON.stringify(lab.cloud.take()[0].body.messages).match(/Save this customer[^"\\]*/);
-  printSideBySide({ "You typed": PROMPT, "The provider got": received, "Written to disk": lab.read("customer.txt") });
+  lab.cloud.script({ tool: "read", args: { path: ".env" } }, changePort(".env"), { text: "Done." });
+  await step("Running one turn…", lab.cli("agent", "--local", "--session-key", "agent:main:demo", "--message", PROMPT));
+
+  const requests = lab.cloud.take().filter(({ body }) => body.tools);
+  show("You typed", PROMPT);
+  show("The provider got", wire(requests).match(/Change the port[^"\\]*/)[0]);
+  show(".env before", ENV);
+  show("The provider read it as", lastResult(requests[1]));
+  show(".env after", lab.read(".env"));
+  console.log(`\nSecrets of which any part reached the provider: ${secretsIn(wire(requests)).length}`);
 } finally {
   await lab.close();
 }

@@ -1,7 +1,9 @@
 // Every test: Rust, then the library and the command on this Node, then the plugin in the real OpenClaw.
+import { installPrograms } from "./programs.mjs";
 import { run, testsIn } from "./run.mjs";
 
 run(process.execPath, ["scripts/build.mjs"]);
+await installPrograms();
 run("cargo", ["test", "--locked"]);
 run(process.execPath, ["--test", ...testsIn("__test__")]);
 run(process.execPath, ["scripts/in-lab.mjs", "--test", "--test-concurrency=1", ...testsIn("__test__/gateway")]);

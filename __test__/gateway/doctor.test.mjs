@@ -36,10 +36,10 @@ test("doctor passes, warns of the NER model, and sends no planted value to a pro
   assert.equal(fs.existsSync(store()), false);
 });
 
-test("doctor fails for an unwrapped fallback, a leak and models that are down", async () => {
+test("doctor fails for a reference that cannot work, a leak and models that are down", async () => {
   const sound = fs.readFileSync(lab.configPath);
   lab.configure({
-    agents: { defaults: { model: { fallbacks: ["spare/other"] } } },
+    agents: { defaults: { model: { fallbacks: ["fogclaw/spare/other@spare:work"] } } },
     plugins: { entries: { fogclaw: { config: { allowlist: { patterns: [".*@.*"] } } } } },
   });
   await Promise.all([lab.cloud.stop(), lab.local.stop()]);

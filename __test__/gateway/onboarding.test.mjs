@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { SIGNATURE, THINKING } from "../lab/dialects.mjs";
-import { Lab } from "../lab/lab.mjs";
+import { Lab, wire } from "../lab/lab.mjs";
 import { pasteKey, storeProfiles, subscriptionToken } from "../lab/sign-ins.mjs";
 
 const PASTED = "sk-ant-api03-" + "FakeNotLive".repeat(8);
@@ -19,9 +19,9 @@ const subscription = (name, expires) => ({
   accountId: "lab-account",
 });
 
-/** By agent: its model, and the credential that the provider must get. */
+/** The model of each, and the credential that the provider must get. */
 const SIGN_INS = {
-  main: [undefined, PASTED],
+  pasted: [undefined, PASTED],
   token: [`${SONNET}@anthropic:token`, TOKEN],
   key: ["openai/gpt-5.4@openai:key", "openai-key"],
   subscription: ["openai/gpt-5.5@openai:current", subscriptionToken("current")],
@@ -38,15 +38,16 @@ let lab, names;
 const unprotected = {};
 
 /** The second turn's request, so that replayed history counts too. */
-async function requestOf(agent, session) {
-  const key = `agent:${agent}:${session}`;
-  await lab.owner.call("sessions.patch", { key, thinkingLevel: agent === "custom" ? "off" : "high" });
+async function requestOf(name, session, model = SIGN_INS[name][0]) {
+  const key = `agent:main:${name}-${session}`;
+  const patched = await lab.owner.call("sessions.patch", { key, model, thinkingLevel: name === "custom" ? "off" : "high" });
+  assert.equal(patched.error, undefined);
   await lab.turn("Hello", key);
   const turn = await lab.turn("Write to bo@example.org", key, { text: "Sent to [EMAIL_1]" });
-  assert.equal(turn.state, "final", `${agent}: ${turn.text}`);
+  assert.equal(turn.state, "final", `${name}: ${turn.text}`);
   const { path, headers, body } = turn.steps.at(-1);
-  const blank = (name, value) =>
-    PER_REQUEST.test(name) || (TEXT.test(name) && typeof value === "string") ? "…" : value;
+  const blank = (field, value) =>
+    PER_REQUEST.test(field) || (TEXT.test(field) && typeof value === "string") ? "…" : value;
   const shape = JSON.parse(JSON.stringify({ path, headers, body }, blank));
   return { text: turn.text, headers: JSON.stringify(headers), sent: JSON.stringify(body), shape };
 }
@@ -55,6 +56,7 @@ const modelNames = async () => (await lab.owner.call("models.list")).models.map(
 
 before(async () => {
   lab = await Lab.create("onboarding");
+  pasteKey(lab, PASTED);
   lab.env.GEMINI_API_KEY = "gemini-key";
   storeProfiles(lab, {
     "anthropic:token": { type: "token", provider: "anthropic", token: TOKEN },
@@ -70,22 +72,15 @@ before(async () => {
     models: { providers: { ollama: { baseUrl: origin, apiKey: "ollama-key", api: "ollama", models: [qwen] } } },
     tools: { byProvider: { anthropic: { deny: ["exec"] } } },
   });
-  await lab.start();
-  assert.match(await pasteKey(lab, PASTED), /^anthropic\/.+@anthropic:setup-/);
-  await lab.stop();
-
-  const entries = Object.entries(SIGN_INS).map(([agent, [model]]) => [agent, { model, workspace: lab.workspace }]);
   const tuned = { params: { temperature: 0.3 } };
   const models = { [SONNET]: { ...tuned, alias: "poet" }, [ROTATED]: tuned, "ollama/qwen3:8b": tuned };
-  const defaults = { models, modelPolicy: { allow: [] } };
-  lab.configure({ agents: { ownership: "explicit", defaults, entries: Object.fromEntries(entries) } });
+    lab.configure({ agents: { defaults: { models } } });
   await lab.start();
-  for (const agent of Object.keys(SIGN_INS)) unprotected[agent] = await requestOf(agent, "before");
+  for (const name of Object.keys(SIGN_INS)) unprotected[name] = await requestOf(name, "before");
   names = await modelNames();
   await lab.stop();
 
   storeProfiles(lab, { "openai:expired": subscription("expired", 1000) });
-  lab.configure({ agents: { entries: { expired: { model: "openai/gpt-5.5@openai:expired" } } } });
   lab.copyPlugin();
   const setup = await lab.cli("fogclaw", "setup", "--yes");
   assert.equal(setup.code, 0, setup.stderr);
@@ -93,9 +88,9 @@ before(async () => {
 });
 after(() => lab.close());
 
-for (const [agent, [model = "a pasted key", credential]] of Object.entries(SIGN_INS)) {
-  test(`${agent} (${model}) is answered, redacted, with its credential and the request that it had`, async () => {
-    const [direct, guarded] = [unprotected[agent], await requestOf(agent, "after")];
+for (const [name, [model = "the default", credential]] of Object.entries(SIGN_INS)) {
+  test(`${name} (${model}) is answered, redacted, with its credential and the request that it had`, async () => {
+    const [direct, guarded] = [unprotected[name], await requestOf(name, "after")];
     assert.match(direct.sent, /bo@example\.org/);
     assert.doesNotMatch(guarded.sent, /bo@example\.org/);
     assert.match(guarded.sent, /Write to \[EMAIL_1\]/);
@@ -108,14 +103,14 @@ for (const [agent, [model = "a pasted key", credential]] of Object.entries(SIGN_
 }
 
 test("signed reasoning goes back as it came, and a tool that is denied to the provider is not offered", async () => {
-  const { sent, shape } = await requestOf("main", "signed");
+  const { sent, shape } = await requestOf("token", "signed");
   assert.ok(sent.includes(JSON.stringify({ thinking: THINKING, signature: SIGNATURE }).slice(1, -1)));
   const offered = shape.body.tools.map(({ name }) => name);
   assert.deepEqual([offered.includes("read"), offered.includes("exec")], [true, false]);
 });
 
 test("a subscription that has expired is refreshed", async () => {
-  const { headers, sent } = await requestOf("expired", "refresh");
+  const { headers, sent } = await requestOf("subscription", "expired", "openai/gpt-5.5@openai:expired");
   assert.ok(headers.includes(subscriptionToken("refreshed")));
   assert.match(headers, /"chatgpt-account-id":"lab-account"/);
   assert.doesNotMatch(sent, /bo@example\.org/);
@@ -123,7 +118,7 @@ test("a subscription that has expired is refreshed", async () => {
 
 test("the next credential is tried when one is refused", async () => {
   const refused = { status: 401, error: "invalid api key" };
-  const turn = await lab.turn("Write to bo@example.org", "agent:rotation:refused", refused, { text: "done" });
+  const turn = await lab.turn("Write to bo@example.org", "rotation-after", refused, { text: "done" });
   assert.equal(turn.text, "done");
   const keys = turn.steps.map(({ headers }) => headers.authorization);
   assert.deepEqual(keys, ["Bearer first-key", "Bearer second-key"]);
@@ -142,4 +137,12 @@ test("the picker has the models that it had, and /model takes their names and al
     assert.equal(turn.steps[0].body.model, id);
     assert.doesNotMatch(turn.cloud, /bo@example\.org/);
   }
+});
+
+test("the doctor's trial runs on the pasted key's reference, and reaches no provider", async () => {
+  const { code, stdout } = await lab.cli("fogclaw", "doctor");
+  assert.equal(code, 0, stdout);
+  assert.match(stdout, /^ok +redaction +None of 20 planted values/m);
+  assert.match(stdout, /^ok +files +A \.env file was edited/m);
+  assert.doesNotMatch(wire(lab.cloud.take()), /A trial of/);
 });

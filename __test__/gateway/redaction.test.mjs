@@ -184,9 +184,10 @@ test("the image and PDF tools call a wrapped model", async () => {
   assert.deepEqual(leaks(turn.cloud), []);
 });
 
-test("/model offers no way round the wrapper", async () => {
-  await lab.turn("/model cloud/big", "switch");
+test("a reference with the prefix is protected too", async () => {
+  await lab.turn("/model fogclaw/spare/other", "switch");
   const turn = await lab.turn(spelled(PROMPT), "switch");
+  assert.equal(turn.steps[0].body.model, "other");
   assert.match(turn.cloud, /\[EMAIL_1\]/);
   assert.deepEqual(leaks(turn.cloud), []);
 });

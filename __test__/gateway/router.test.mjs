@@ -25,11 +25,13 @@ before(async () => {
     agents: {
       defaults: {
         model: { fallbacks: ["spare/other"] },
+        models: { "local/small": { params: { extra_body: { top_k: 7 } } } },
         utilityModel: "spare/other",
         compaction: { keepRecentTokens: 10, recentTurnsPreserve: 0, qualityGuard: { enabled: false } },
       },
     },
     memory: { search: { provider: "openai-compatible", model: "embed", remote: { baseUrl: "@CLOUD@", apiKey: "k" } } },
+    meta: { migrations: { modelPolicyAllowlist: true } },
     tools: { sessions: { visibility: "all" } },
   });
   lab.write("MEMORY.md", "- Likes aisle seats\n\n- Was diagnosed with quokka fever in 2021\n");
@@ -50,6 +52,7 @@ after(() => lab.close());
 test("a session goes local with its values, says so once, and stays there", async () => {
   const first = await lab.turn(PATIENT, "clinic");
   assert.match(first.local, /quokka fever\. Her address is ann@example\.org/);
+  assert.equal(first.localRequests[0].body.top_k, 7);
   assert.match(first.text, /from local[^]*`health_data`.*\/fogclaw cloud/);
   assert.match((await lab.turn("Name three rivers", "clinic")).text, /from local"}$/);
   assert.match((await lab.turn("/fogclaw status", "clinic")).text, /Level: sensitive/);
@@ -135,6 +138,19 @@ test("subagents stay local in both directions", async () => {
   assert.match((await lab.turn("And?", "parent")).text, /from local/);
 });
 
+test("a job that a sensitive session schedules runs locally, also with a cloud model of its own", async () => {
+  const payload = { kind: "agentTurn", message: "Count the letters of quokka", model: "spare/other" };
+  const schedule = { kind: "every", everyMs: 86_400_000 };
+  const job = { name: "Count", schedule, sessionTarget: "isolated", payload, delivery: { mode: "none" } };
+  lab.owner.answer = "allow-once";
+  lab.local.script(searched("automations", { action: "add", job }), DONE);
+  await lab.turn("Schedule it", "clinic");
+  lab.owner.answer = "deny";
+  const { jobs } = await lab.owner.call("cron.list");
+  await lab.owner.call("cron.run", { id: jobs.find(({ name }) => name.startsWith("Count")).id, mode: "force" });
+  await localGot(/cron:[^"]*Count the letters of quokka/);
+});
+
 test("session and memory tools hand nothing private to a cloud session", async () => {
   lab.local.script(
     { tool: "write", args: { path: "memory/notes.md", content: "- The code word for her is quokka\n" } },
@@ -158,8 +174,12 @@ test("session and memory tools hand nothing private to a cloud session", async (
 test("history too long for the local model is summarised locally", async () => {
   const filler = "The river runs past the mill and on to the sea. ".repeat(1100);
   for (const part of [1, 2]) await lab.turn(`${part} ${filler}`, "long");
+  // It thinks before it answers, for longer than a summary may be.
+  const previous = lab.local.otherwise;
+  lab.local.otherwise = ({ body }) => ((body.max_completion_tokens ?? body.max_tokens) < 1000 ? { text: "" } : previous);
   const turn = await lab.turn(PATIENT, "long");
-  assert.match(turn.local, /Summary of the conversation so far/);
+  lab.local.otherwise = previous;
+  assert.match(turn.local, /Summary of the conversation so far:\\n{/);
   for (const request of turn.localRequests) assert.ok(JSON.stringify(request.body).length < 32_000 * 3.2);
 });
 

@@ -10,8 +10,10 @@ before(async () => {
 });
 after(() => lab.close());
 
-test("the log says at start-up that the model is not wrapped", () => {
-  assert.match(lab.log, /FogClaw: the model is not wrapped \(agents\.defaults\.model\.primary\)/);
+test("a prompt reaches the model redacted", async () => {
+  const turn = await lab.turn("Write to ann@example.org", "prompt");
+  assert.match(turn.cloud, /Write to \[EMAIL_1\]/);
+  assert.doesNotMatch(turn.cloud, /ann@example/);
 });
 
 test("a prompt with a blocked entity reaches no model", async () => {
@@ -27,7 +29,7 @@ test("a warned entity passes, with a notice", async () => {
   assert.match(turn.cloud, /This message holds PHONE/);
 });
 
-test("hooks alone redact a tool result, explain placeholders and restore a write", async () => {
+test("a tool result is redacted, placeholders are explained, and a write is restored", async () => {
   lab.write("a.txt", "ann@example.org");
   const copy = (request) => ({ tool: "write", args: { path: "b.txt", content: placeholderIn(request, "EMAIL") } });
   const turn = await lab.turn("Copy a.txt", "hooks", { tool: "read", args: { path: "a.txt" } }, copy, { text: "done" });

@@ -19,10 +19,13 @@ export function storeProfiles(lab, profiles) {
   lab.configure({ auth: { profiles: Object.fromEntries(listed) } });
 }
 
-/** Onboards the running gateway with a pasted Anthropic key, and returns the model reference that this leaves. */
-export async function pasteKey(lab, apiKey) {
-  const done = await lab.owner.call("openclaw.setup.activate", { kind: "api-key", authChoice: "apiKey", apiKey });
-  if (!done.ok) throw new Error(JSON.stringify(done));
-  const { model } = lab.config.agents.defaults;
-  return model.primary ?? model;
+/** What the gateway's `openclaw.setup.activate` writes for a pasted Anthropic key. */
+export function pasteKey(lab, key) {
+  const [model, profile] = ["anthropic/claude-opus-5", `anthropic:setup-${crypto.randomUUID()}`];
+  storeProfiles(lab, { [profile]: { type: "api_key", provider: "anthropic", key } });
+  lab.configure({
+    agents: { defaults: { model: `${model}@${profile}`, models: { [model]: { agentRuntime: { id: "openclaw" } } } } },
+    plugins: { entries: { anthropic: { enabled: true } } },
+    meta: { migrations: { modelPolicyAllowlist: true, utilityModelSeparation: true } },
+  });
 }
