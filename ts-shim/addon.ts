@@ -157,7 +157,13 @@ function load(): Addon {
     return ((globalThis as Record<symbol, Addon | undefined>)[Symbol.for(`fogclaw.addon ${build}`)] ??= require(file));
   } catch (cause) {
     const advice = "Build it with `npm run build` in a clone, which needs Rust.";
-    throw new Error(`FogClaw's addon for ${platform()} cannot be loaded. ${advice}`, { cause });
+    const error = new Error(`FogClaw's addon for ${platform()} cannot be loaded. ${advice}`, { cause });
+    // Each use fails, and not the import: the host would go on without a plugin that does not load.
+    return new Proxy({} as Addon, {
+      get() {
+        throw error;
+      },
+    });
   }
 }
 

@@ -1,6 +1,6 @@
 import type * as Published from "../index.js";
 import * as library from "./library.js";
-import { plugin } from "./plugin/index.js";
+import plugin from "./plugin/index.js";
 
 // Holds the implementation to the published types.
 const api = { ...library, default: plugin } satisfies typeof Published;

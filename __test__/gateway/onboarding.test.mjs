@@ -74,6 +74,7 @@ before(async () => {
   });
   const tuned = { params: { temperature: 0.3 } };
   const models = { [SONNET]: { ...tuned, alias: "poet" }, [ROTATED]: tuned, "ollama/qwen3:8b": tuned };
+  for (const model of ["openai/gpt-5.4", "openai/gpt-5.5"]) models[model] = { agentRuntime: { id: "openclaw" } };
     lab.configure({ agents: { defaults: { models } } });
   await lab.start();
   for (const name of Object.keys(SIGN_INS)) unprotected[name] = await requestOf(name, "before");
@@ -109,8 +110,8 @@ test("signed reasoning goes back as it came, and a tool that is denied to the pr
   assert.deepEqual([offered.includes("read"), offered.includes("exec")], [true, false]);
 });
 
-test("a subscription that has expired is refreshed", async () => {
-  const { headers, sent } = await requestOf("subscription", "expired", "openai/gpt-5.5@openai:expired");
+test("a subscription that has expired is refreshed, on a model that setup has kept from Codex", async () => {
+  const { headers, sent } = await requestOf("subscription", "expired", "openai/gpt-5.4-mini@openai:expired");
   assert.ok(headers.includes(subscriptionToken("refreshed")));
   assert.match(headers, /"chatgpt-account-id":"lab-account"/);
   assert.doesNotMatch(sent, /bo@example\.org/);

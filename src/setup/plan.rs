@@ -12,7 +12,7 @@ use super::model::{Model, WRAPPER, split_profile};
 use super::path::Path;
 use super::places::{PLUGIN, PLUGIN_SETTINGS};
 use super::reference::mentions;
-use super::runtime::{foreign_runtime, has_openai_credential, may_run_on_codex};
+use super::runtime::{foreign_runtime, has_openai_credential};
 use super::scope::Scope;
 use super::undo::revert_all;
 
@@ -68,12 +68,9 @@ fn take_prefix_off(draft: &mut Draft) {
     }
 }
 
+/// Where the user has chosen no runtime, the host hands the models of `openai` to Codex.
 fn stay_in_own_runtime(draft: &mut Draft) {
-    let config = draft.config.clone();
-    let defaults = Scope::defaults(&config);
-    let mut models = mentions(&config).into_iter().filter_map(|mention| mention.model);
-    let is_used = defaults.primary("model").is_none() || models.any(|model| may_run_on_codex(&defaults, &model));
-    if is_used && has_openai_credential(&config) {
+    if has_openai_credential(&draft.config) {
         draft.set_if_absent(&Path::new("models.providers.openai.agentRuntime.id"), json!("openclaw"));
     }
 }

@@ -23,11 +23,9 @@ pub fn foreign_runtime(scope: &Scope, model: &Model) -> Option<String> {
 }
 
 /// Where the user has chosen no runtime, the host picks Codex for any official route, if that is installed.
-pub fn may_run_on_codex(scope: &Scope, model: &Model) -> bool {
+fn may_run_on_codex(scope: &Scope, model: &Model) -> bool {
     let url = scope.config["models"]["providers"]["openai"]["baseUrl"].as_str();
-    model.provider == "openai"
-        && matches!(chosen(scope, model).as_deref(), None | Some("auto" | "default"))
-        && url.is_none_or(|url| url.contains("openai.com") || url.contains("chatgpt.com"))
+    model.provider == "openai" && url.is_none_or(|url| url.contains("openai.com") || url.contains("chatgpt.com"))
 }
 
 /// Whether the host's own runtime can sign in. A login of the Codex program is of no use to it.

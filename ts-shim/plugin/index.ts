@@ -18,7 +18,7 @@ import { trial } from "./trial.js";
 /** By state folder. What an engine remembers of a conversation would be lost each time the host loads the plugin. */
 const engines = new Shared<{ engine: Engine; settings: string }>("engines");
 
-export const plugin = {
+const plugin = {
   id: "fogclaw",
   name: "FogClaw",
   description:
@@ -49,6 +49,7 @@ export const plugin = {
     if (api.registrationMode === "full") reportState(api, engine);
   },
 } as const;
+export default plugin;
 
 function sharedEngine(api: PluginApi): Engine {
   const state = trial?.state ?? stateFolder(api);
