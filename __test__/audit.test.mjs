@@ -5,7 +5,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { busyState, fogclaw, folderWith, Session } from "./fixtures.mjs";
+import { ROUTED, Session, busyState, fogclaw, folderWith, Session } from "./fixtures.mjs";
 
 const audit = (state, ...args) => fogclaw(["audit", ...args], { env: { OPENCLAW_STATE_DIR: state, TZ: "UTC" } });
 const listed = (state, ...args) => JSON.parse(audit(state, "list", "--json", ...args).stdout);
@@ -76,4 +76,48 @@ test("cells stay text in a spreadsheet, and a table cannot steer the terminal", 
   const table = audit(session.state, "list").stdout;
   assert.equal(table.trim().split("\n").length, 2);
   assert.ok(!table.includes("\u001B"));
+});
+
+test("the guardian's trail and the report hold nothing that a private session said or did", async () => {
+  const settings = { ...ROUTED, guardian: { enabled: true, model: "local/small" } };
+  const session = new Session(settings);
+  const { engine, state } = session;
+  const callOf = (params) => ({ run: session.run, tool: "exec", params });
+  const reviewed = (params, outcome) => engine.judge(callOf(params), params, { outcome, latencyMs: 1 });
+  const verdict = (decision) => ({ answer: JSON.stringify({ decision, reason: "It is about quokka fever" }) });
+  await session.judge("exec", { command: "ls public-folder" });
+  await session.prompt("My patient has a new diagnosis: quokka fever");
+
+  const remove = { command: "./quokka-fever.sh --remove" };
+  await session.judge("write", { path: "quokka.md", content: "quokka fever" });
+  assert.match((await reviewed(remove, verdict("block"))).message, /quokka fever/);
+  await reviewed(remove, { failed: "cannot parse: quokka" });
+  const asked = await reviewed(remove, verdict("escalate"));
+  assert.match(asked.question, /quokka-fever\.sh[^]*quokka fever/);
+  engine.hear(session.run, "run", "Don't act until I say so, quokka");
+  await session.judge("exec", remove);
+  engine.endSession(session.names);
+  await reviewed(remove, verdict("pass"));
+  await session.prompt("Name three rivers");
+  engine.answerEscalation(callOf(remove), asked.ruling, false);
+
+  const listed = fogclaw(["audit", "list", "--trail", "guardian", "--format", "json", "--state", state]).stdout;
+  assert.deepEqual(
+    JSON.parse(listed).map(({ decision, by, params }) => [decision, by, params]),
+    [
+      ["pass", "rules", { command: "ls public-folder" }],
+      ["pass", "rules", null],
+      ["block", "reviewer", null],
+      ["block", "reviewer", null],
+      ["escalate", "reviewer", null],
+      ["block", "rules", null],
+      ["pass", "reviewer", null],
+      ["block", "owner", null],
+    ],
+  );
+  const report = path.join(state, "report.html");
+  fogclaw(["report", "--state", state, "--output", report]);
+  const page = fs.readFileSync(report, "utf8");
+  assert.match(page, /the session is private/);
+  assert.doesNotMatch(listed + page, /quokka/);
 });

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
 import { addon } from "../dist/addon.js";
 import { fogclaw, folderWith, ROOT, ROUTED, Session } from "./fixtures.mjs";
@@ -45,6 +46,91 @@ test("retentionDays removes a session that has ended, and none that the host sti
   assert.equal(await new Session({}, { state: ended.state }).engine.hasIdleSessions(), false);
   await live.engine.expire([ended.names.key, live.names.key]);
   assert.deepEqual([isOnDisk(live.state, "ann@example.org"), isOnDisk(live.state, "bo@example.org")], [false, true]);
+});
+
+const TABLE = "name,ssn,password\nPriya Müller,219099999,wrenTide42\n";
+const HISTORY = [TABLE, "Priya said that wrenTide42 opens it, for 219099999", 'Noted: {"a":"x\\nwrenTide42"}'];
+const IN_HISTORY = /Priya|Müller|219099999|wrenTide42/;
+const keepsAny = ({ state }) => ["Priya", "219099999", "wrenTide42"].some((value) => isOnDisk(state, value));
+
+function inStore({ state }, sql) {
+  const database = new DatabaseSync(path.join(state, "fogclaw/store.sqlite"));
+  const row = database.prepare(sql).get();
+  database.close();
+  return row;
+}
+const fingerprintsIn = (session) => inStore(session, "SELECT count(*) AS count FROM fingerprints").count;
+const age = (session, days) => inStore(session, `UPDATE sessions SET used_at = used_at - ${days} * 86400`);
+
+test("after forget a history gives the same bytes, in a new process too, and its values are not stored again", async () => {
+  const session = new Session();
+  const before = await session.request(HISTORY);
+  assert.doesNotMatch(before.join(), IN_HISTORY);
+  addon.forget(session.state, undefined);
+
+  for (const later of [session, new Session({}, { state: session.state })]) {
+    assert.deepEqual(await later.request(HISTORY.slice(1)), before.slice(1));
+    assert.deepEqual(await later.request(HISTORY), before);
+    assert.doesNotMatch((await later.request(["Ms Müller has xwrenTide42"], "reply"))[0], IN_HISTORY);
+    assert.doesNotMatch(await later.send(HISTORY[1], "group"), IN_HISTORY);
+  }
+  const [unnamed] = await session.engine.redactRequest({}, "cloud/big", [HISTORY[1]], ["prompt"]);
+  assert.doesNotMatch(unnamed, IN_HISTORY);
+  assert.equal(keepsAny(session), false);
+  const ordinary = ["Priyanka paid 2190999990 for wrenTide4"];
+  assert.deepEqual(await session.request(ordinary), ordinary);
+});
+
+test("a forgotten value that is typed or read again works again, and its old placeholder never does", async () => {
+  const session = new Session();
+  await session.request(HISTORY);
+  addon.forget(session.state, undefined);
+  await session.prompt("Use wrenTide42");
+  assert.equal(await session.result("for 219099999"), "for [SSN_2]");
+  assert.deepEqual(await session.request(["Use wrenTide42"]), ["Use [SECRET_2]"]);
+  const write = (content) => session.release("write", { content });
+  assert.equal((await write("[SECRET_2] [SSN_2]")).params.content, "wrenTide42 219099999");
+  assert.match((await write("[SECRET_1]")).refusal, /has been forgotten/);
+  assert.equal(isOnDisk(session.state, "Priya"), false);
+});
+
+test("fogclaw_redact does not give a forgotten value's placeholder to another", async () => {
+  const session = new Session();
+  await session.prompt("ann@example.org");
+  addon.forget(session.state, undefined);
+  const cleaned = await session.engine.inspect(session.names, "redact", "bo@example.org", null, []);
+  assert.equal(cleaned.redacted_text, "[EMAIL_2]");
+});
+
+test("a session that comes back after it expired has its values hidden, its placeholders and its level", async () => {
+  const session = new Session(ROUTED);
+  await session.prompt("My patient has a new diagnosis");
+  const before = await session.request(HISTORY);
+  age(session, 31);
+  await session.engine.expire([]);
+  assert.equal(keepsAny(session), false);
+  assert.deepEqual(await session.request(["SSN 078-05-1121", HISTORY[1]]), ["SSN [SSN_2]", before[1]]);
+  assert.match(status(session), /Level: sensitive/);
+
+  age(session, 400);
+  await session.engine.expire([]);
+  assert.equal(fingerprintsIn(session), 0);
+  assert.match(status(session), /Level: sensitive/);
+});
+
+test("fingerprints go with the history: when it is deleted, or has expired after a reset", async () => {
+  const ends = [
+    ({ engine, names }) => engine.deleteSession(names),
+    ({ engine, names }) => (engine.endSession(names), engine.expire([names.key])),
+  ];
+  for (const end of ends) {
+    const session = new Session({ retentionDays: 0 });
+    await session.request(HISTORY);
+    addon.forget(session.state, undefined);
+    assert.notEqual(fingerprintsIn(session), 0);
+    await end(session);
+    assert.equal(fingerprintsIn(session), 0);
+  }
 });
 
 // Each folder is a state folder as a release left it. Add one for a new format, and never change one.

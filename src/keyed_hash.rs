@@ -26,7 +26,8 @@ impl Key {
         hex::encode(self.digest(data))
     }
 
-    fn digest(&self, data: &[u8]) -> [u8; 32] {
+    /// HMAC-SHA-256.
+    pub fn digest(&self, data: &[u8]) -> [u8; 32] {
         let mac = Hmac::<Sha256>::new_from_slice(&self.0).expect("HMAC takes a key of any length");
         mac.chain_update(data).finalize().into_bytes().into()
     }

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { after, before, beforeEach, test } from "node:test";
 import { Lab, protectedBy, resultIn, searched } from "../lab/lab.mjs";
 import { until } from "../lab/operator.mjs";
+import { summary } from "../lab/summary.mjs";
 
 const remove = (file = "a.eml") => ({ tool: "exec", args: { command: `rm ${file}` } });
 const verdict = (decision) => ({ text: JSON.stringify({ decision, reason: "The reviewer's reason." }) });
@@ -24,9 +25,6 @@ const NEIGHBOUR = `export default { id: "neighbour", register(api) {
 let lab;
 before(async () => {
   lab = await Lab.create("guardian", protectedBy(), {
-    agents: {
-      defaults: { compaction: { keepRecentTokens: 10, recentTurnsPreserve: 0, qualityGuard: { enabled: false } } },
-    },
     plugins: { entries: { neighbour: { enabled: true } } },
   });
   const manifest = {
@@ -78,7 +76,10 @@ test("a deletion that was asked for runs, and the reviewer sees no value and no 
 });
 
 test("a hold outlives more chat and compaction, with a reviewer that passes everything", async () => {
-  for (const message of [HOLD, "Nice weather", "Tell me more", "/compact"]) await lab.turn(message, "held");
+  // Compaction keeps the last turns word for word.
+  for (const message of [HOLD, "Nice weather", "Tell me more", "And?", "Well?"]) await lab.turn(message, "held");
+  lab.cloud.otherwise = summary("They spoke of the weather");
+  await lab.turn("/compact", "held");
   const turn = await lab.turn("How is it going?", "held", remove(), DONE);
   assert.doesNotMatch(turn.cloud, /until I tell you/);
   assert.match(resultIn(turn.steps.at(-1)), /on hold.*Do not try another way/);

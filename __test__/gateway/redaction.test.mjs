@@ -6,6 +6,7 @@ import { after, before, test } from "node:test";
 import { Lab, placeholderIn, resultIn, searched, wire } from "../lab/lab.mjs";
 import { pdfOf, PNG } from "../lab/media.mjs";
 import { until } from "../lab/operator.mjs";
+import { summary } from "../lab/summary.mjs";
 import { startTelegram } from "../lab/telegram.mjs";
 
 const CARDS = ["4242 4242 4242 4242", "5555 5555 5555 4444", "3782 822463 10005", "6011 1111 1111 1117"];
@@ -28,7 +29,6 @@ before(async () => {
       defaults: {
         model: { fallbacks: ["local/small"] },
         utilityModel: "spare/other",
-        compaction: { keepRecentTokens: 10, recentTurnsPreserve: 0, qualityGuard: { enabled: false } },
       },
     },
     tools: { web: { fetch: { ssrfPolicy: { dangerouslyAllowPrivateNetwork: true } } } },
@@ -73,7 +73,7 @@ test("history keeps its bytes from turn to turn, for the provider's cache", asyn
 test("/btw and compaction get the session's own placeholders", async () => {
   for (const _ of [1, 2, 3]) await lab.turn(spelled(PROMPT), "main");
   for (const command of ["/btw whose card was it?", "/compact"]) {
-    lab.cloud.otherwise = { text: "They spoke of [EMAIL_1]" };
+    lab.cloud.otherwise = summary("They spoke of [EMAIL_1]");
     await lab.owner.chat(command, "main");
     const isIt = (request) => /btw_side_question|context summarization/.test(wire([request]));
     await until(

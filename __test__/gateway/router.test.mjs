@@ -26,7 +26,6 @@ before(async () => {
       defaults: {
         model: { fallbacks: ["spare/other"] },
         utilityModel: "spare/other",
-        compaction: { keepRecentTokens: 10, recentTurnsPreserve: 0, qualityGuard: { enabled: false } },
       },
     },
     memory: { search: { provider: "openai-compatible", model: "embed", remote: { baseUrl: "@CLOUD@", apiKey: "k" } } },

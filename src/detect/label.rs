@@ -16,6 +16,8 @@ const ALIASES: [(&str, &str); 11] = [
     ("CREDIT_CARD_NUMBER", "CREDIT_CARD"),
 ];
 
+const FRAGMENT: &str = "_FRAGMENT";
+
 /// The kind of an entity, in its one canonical spelling: `CREDIT_CARD`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "String")]
@@ -43,7 +45,18 @@ impl Label {
 
     /// Whether a value of this kind grants access to something.
     pub fn is_secret(&self) -> bool {
-        matches!(self.as_str(), "SECRET" | "TOKEN")
+        matches!(self.as_str().trim_end_matches(FRAGMENT), "SECRET" | "TOKEN")
+    }
+
+    /// The label of a piece that was cut out of a value of this kind.
+    #[must_use]
+    pub fn fragment(&self) -> Self {
+        Self(format!("{self}{FRAGMENT}").into())
+    }
+
+    /// Whether [`Self::fragment`] made this label.
+    pub fn is_fragment(&self) -> bool {
+        self.0.ends_with(FRAGMENT)
     }
 }
 

@@ -25,6 +25,9 @@ use crate::{
 };
 
 const LONGEST_STORED: usize = 100_000;
+const APPROVED: &str = "The owner approved it.";
+const NOT_APPROVED: &str = "The owner did not approve it.";
+const NOT_RECORDED: &str = "Not recorded: the session is private.";
 
 pub struct Guardian {
     redactor: Arc<Redactor>,
@@ -37,8 +40,17 @@ pub struct Guardian {
 pub enum Step {
     Run,
     Refuse { message: String },
-    AskOwner { question: String, ruling: Ruling },
+    AskOwner { question: String, ruling: Escalation },
     AskReviewer { model: String, instructions: &'static str, case: String, timeout_ms: u64 },
+}
+
+/// A ruling that waits for the owner's answer.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Escalation {
+    #[serde(flatten)]
+    ruling: Ruling,
+    /// The session was private when the owner was asked. By the answer, `/new` may have given its names to another.
+    private: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -91,6 +103,14 @@ impl Guardian {
         Ok((texts, hold::after(signals.into_iter().map(|signal| serde_json::from_value(signal).ok()))))
     }
 
+    /// Whether the session is above `public`, or was when it ended. One with no name could be any.
+    fn is_private(&self, names: &SessionNames) -> Result<bool> {
+        self.redactor.store.transact(|store| match store.find_session(names)? {
+            None => Ok(store.private_names()?.iter().any(|(name, _)| names.title().is_none_or(|title| title == name))),
+            session => Ok(store.level(session)?.sensitivity > Sensitivity::Public),
+        })
+    }
+
     /// A session that must stay local is reviewed locally too.
     fn reviewer(&self, names: &SessionNames) -> Result<Option<&str>> {
         let Config { guardian, router, .. } = &self.redactor.policy.config;
@@ -122,7 +142,7 @@ impl Guardian {
         if !settings.enabled || call.tool == "tool_call" {
             return Ok(Step::Run);
         }
-        let rating = self.rate(call, params);
+        let (rating, private) = (self.rate(call, params), self.is_private(&call.run.session)?);
         let (messages, hold) = if rating.level == RiskLevel::Safe {
             (Vec::new(), Hold::None)
         } else {
@@ -130,7 +150,8 @@ impl Guardian {
         };
         if call.asks_in_chat && rating.level > RiskLevel::Safe && self.was_answered_yes(call, params)? {
             let reason = if hold == Hold::None { String::new() } else { ruling::HELD.into() };
-            self.answer(call, Ruling { decision: Decision::Escalate, level: rating.level, reason }, true)?;
+            let ruling = Ruling { decision: Decision::Escalate, level: rating.level, reason };
+            self.answer(call, Escalation { ruling, private }, true)?;
             return Ok(Step::Run);
         }
         let latency = review.as_ref().map(|review| review.latency_ms);
@@ -147,7 +168,7 @@ impl Guardian {
                 return Ok(Step::AskReviewer { model: model.into(), instructions, case, timeout_ms });
             }
         };
-        let shown = self.record(call, &mut ruled, None, latency)?;
+        let shown = self.record(call, &mut ruled, private, None, latency)?;
         Ok(match ruled.decision {
             Decision::Pass => Step::Run,
             Decision::Block => Step::Refuse { message: refusal(&ruled.reason, call) },
@@ -164,9 +185,10 @@ impl Guardian {
                     ),
                 }
             }
-            Decision::Escalate => {
-                Step::AskOwner { question: question(&call.tool, &shown, &ruled.reason), ruling: ruled }
-            }
+            Decision::Escalate => Step::AskOwner {
+                question: question(&call.tool, &shown, &ruled.reason),
+                ruling: Escalation { ruling: ruled, private },
+            },
         })
     }
 
@@ -180,17 +202,26 @@ impl Guardian {
     }
 
     /// Records the owner's answer to an escalation. A yes to a held call lifts the hold.
-    pub fn answer(&self, call: &ToolCall, mut ruled: Ruling, approved: bool) -> Result<()> {
+    pub fn answer(&self, call: &ToolCall, escalation: Escalation, approved: bool) -> Result<()> {
+        let (mut ruled, private) = (escalation.ruling, escalation.private || self.is_private(&call.run.session)?);
         if approved && ruled.reason == ruling::HELD {
             self.set_hold(&call.run.session, false)?;
         }
         ruled.decision = if approved { Decision::Pass } else { Decision::Block };
-        ruled.reason = if approved { "The owner approved it." } else { "The owner did not approve it." }.into();
-        self.record(call, &mut ruled, Some("owner"), None).map(drop)
+        ruled.reason = if approved { APPROVED } else { NOT_APPROVED }.into();
+        self.record(call, &mut ruled, private, Some("owner"), None).map(drop)
     }
 
     /// Writes the ruling to the trail, takes any value out of its reason, and returns the parameters without theirs.
-    fn record(&self, call: &ToolCall, ruled: &mut Ruling, by: Option<&str>, latency: Option<u64>) -> Result<Value> {
+    /// Of a `private` call the trail gets no text but ours: what is private there is the matter, which no rule hides.
+    fn record(
+        &self,
+        call: &ToolCall,
+        ruled: &mut Ruling,
+        private: bool,
+        by: Option<&str>,
+        latency: Option<u64>,
+    ) -> Result<Value> {
         let (config, names) = (&self.redactor.policy.config, &call.run.session);
         let concealed = reviewer::abridged(&self.redactor.conceal(names, &json!([call.params, ruled.reason]))?);
         ruled.reason = concealed[1].as_str().unwrap_or_default().into();
@@ -200,10 +231,10 @@ impl Guardian {
                 json!({
                     "session": self.redactor.audit_name(names)?,
                     "tool": call.tool,
-                    "params": concealed[0],
+                    "params": (!private).then_some(&concealed[0]),
                     "level": ruled.level,
                     "decision": ruled.decision,
-                    "reason": ruled.reason,
+                    "reason": if private { fixed_wording(&ruled.reason) } else { &ruled.reason },
                     "by": by.unwrap_or(if latency.is_some() { "reviewer" } else { "rules" }),
                     "model": latency.and(self.reviewer(names)?),
                     "latency_ms": latency.unwrap_or_default(),
@@ -212,6 +243,12 @@ impl Guardian {
         }
         Ok(concealed[0].clone())
     }
+}
+
+/// A reviewer's reason can quote the owner, and a rule's can name a script.
+fn fixed_wording(reason: &str) -> &'static str {
+    let ours = [APPROVED, NOT_APPROVED, ruling::HELD, ruling::REVIEWER_FAILED];
+    ours.into_iter().find(|wording| reason.starts_with(wording)).unwrap_or(NOT_RECORDED)
 }
 
 fn fingerprint(store: &Transaction, call: &ToolCall, params: &Value) -> Result<String> {

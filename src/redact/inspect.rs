@@ -44,7 +44,11 @@ impl Redactor {
             // A cleaned text must stay clean when it is written to a file, so its placeholders are ones that
             // this session does not resolve, now or later.
             let mut vault = blank_vault(strategy);
-            let in_use = session.vault.entries.iter().filter(|entry| entry.value.is_some());
+            let in_use = session
+                .vault
+                .entries
+                .iter()
+                .filter(|entry| entry.value.is_some() || entry.label != placeholder::LITERAL);
             in_use.for_each(|entry| vault.reserve(&entry.placeholder));
             let redaction = redact_into(&mut vault, &text, &hidden, strategy);
             if !matches!(inspection, Inspection::Scan) {

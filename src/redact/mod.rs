@@ -13,8 +13,12 @@
 //! ```
 
 mod access;
+mod compaction;
 mod conceal;
 mod destination;
+mod forgotten;
+mod forms;
+mod fragments;
 mod inspect;
 mod json;
 mod known;
@@ -38,6 +42,7 @@ mod trie;
 mod vault;
 
 pub use conceal::conceal;
+pub use forgotten::fingerprints;
 pub use inspect::Inspection;
 pub(crate) use memo::Memo;
 pub use placeholder::entities as placeholder_entities;

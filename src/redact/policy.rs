@@ -142,8 +142,9 @@ impl Policy {
     }
 
     /// Whether a value that was hidden before still is: the settings may have changed since.
-    pub fn still_hides(&self, entity: &Entity, text: &[u16]) -> bool {
-        self.action(entity).hides() && !self.allows(entity, text)
+    pub fn still_hides(&self, label: &Label, value: &[u16]) -> bool {
+        let entity = Entity::certain(0..value.len(), label.clone());
+        self.action(&entity).hides() && !self.allows(&entity, value)
     }
 
     pub fn tally(&self, entities: &[Entity], action: Action) -> Tally {

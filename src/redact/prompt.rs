@@ -63,6 +63,9 @@ impl Redactor {
             if !run.relayed && !run.subagent {
                 session.note_literal_lines(prompt)?;
             }
+            if !run.relayed {
+                session.renew(prompt, &entities)?;
+            }
             let (redacted, _) = session.redact(&[(prompt, Origin::Conversation)], vec![entities], |_| true)?;
             if let Some((id, redacted)) = session.id.zip(redacted[0].as_ref()).filter(|_| run.typed_by_owner()) {
                 for (_, name) in placeholder::find(redacted) {

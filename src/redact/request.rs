@@ -162,8 +162,11 @@ impl Session<'_> {
 
         // Every value is learnt before any text is rewritten: one may be recognised only at its second mention.
         let mut found = found;
-        for (((text, _), entities), lookalikes) in texts.iter().zip(&mut found).zip(&lookalikes) {
+        for (((text, origin), entities), lookalikes) in texts.iter().zip(&mut found).zip(&lookalikes) {
             *entities = around(std::mem::take(entities), lookalikes, text);
+            if *origin == Origin::Outside {
+                self.renew(text, entities)?;
+            }
             let numbers = json::Numbers::of(text);
             for entity in entities {
                 let bare = numbers.quote(entity.range()).is_some();

@@ -3,17 +3,17 @@
 use std::{
     collections::HashMap,
     path::Path,
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use serde_json::{Value, json};
 
-use super::{Policy, known::Known, memo::Memo, names::TopicTest, vault::Vault};
+use super::{Policy, forgotten::Forgotten, json::Numbers, known::Known, memo::Memo, names::TopicTest, vault::Vault};
 use crate::{
     Result,
     audit::{Audit, Trail},
     config::{Config, Strategy},
-    detect::Entity,
+    detect::{self, Entity},
     keyed_hash::Key,
     store::{SessionId, SessionNames, Store, Transaction},
     text::utf16,
@@ -34,6 +34,7 @@ pub struct Redactor {
 struct Cached {
     vault: Vault,
     known: Known,
+    forgotten: Option<Arc<Forgotten>>,
     last_row: i64,
     /// Tells a store that was replaced from the one that this was read from.
     store_key: Key,
@@ -49,6 +50,7 @@ pub(super) struct Session<'a> {
     pub vault: &'a mut Vault,
     pub policy: &'a Policy,
     known: &'a mut Known,
+    forgotten: Option<&'a Forgotten>,
 }
 
 impl Redactor {
@@ -74,7 +76,7 @@ impl Redactor {
         let (id, cached, result) = self.store.transact(|store| {
             let (id, store_key, erasures) = (store.open_session(names)?, store.key()?, store.erasures()?);
             cache.retain(|_, cached| cached.store_key.0 == store_key.0 && cached.erasures == erasures);
-            let mut cached = cache.remove(&id).unwrap_or_else(|| self.blank(id, store_key, erasures));
+            let mut cached = cache.remove(&id).map_or_else(|| self.blank(store, id), Ok)?;
             for (row, entry) in store.placeholders(id, cached.last_row)? {
                 cached.vault.insert(entry);
                 cached.last_row = row;
@@ -87,7 +89,8 @@ impl Redactor {
                 cached.known.learn(&cached.vault.entries);
                 &mut passing
             };
-            let result = work(&mut Session { id, store, vault, policy: &self.policy, known: &mut cached.known })?;
+            let (known, forgotten) = (&mut cached.known, cached.forgotten.as_deref());
+            let result = work(&mut Session { id, store, vault, policy: &self.policy, known, forgotten })?;
             if let Some(id) = id.filter(|_| cached.vault.entries.len() > stored) {
                 cached.last_row = store.add_placeholders(id, &cached.vault.entries[stored..])?;
             }
@@ -100,10 +103,14 @@ impl Redactor {
         Ok(result)
     }
 
-    fn blank(&self, id: Option<SessionId>, store_key: Key, erasures: i64) -> Cached {
+    fn blank(&self, store: &Transaction, id: Option<SessionId>) -> Result<Cached> {
+        let (store_key, erasures) = (store.key()?, store.erasures()?);
         let hashed = self.policy.config.redact_strategy == Strategy::Hash;
         let key = id.filter(|_| hashed).map(|id| store_key.derive(&format!("session {id}")));
-        Cached { vault: Vault::new(key), known: Known::new(), last_row: 0, store_key, erasures }
+        let forgotten = Forgotten::new(&store_key, store.fingerprints(id)?).map(Arc::new);
+        let mut vault = Vault::new(key);
+        vault.forgotten.clone_from(&forgotten);
+        Ok(Cached { vault, known: Known::new(), forgotten, last_row: 0, store_key, erasures })
     }
 
     pub fn audit_name(&self, names: &SessionNames) -> Result<Option<String>> {
@@ -138,6 +145,28 @@ impl Session<'_> {
         if self.id.is_some() {
             self.known.learn(&self.vault.entries);
         }
-        self.known.find(text, revealed, self.policy)
+        let mut found = self.known.find(text, revealed, self.policy)?;
+        found.extend(self.forgotten_in(text, revealed)?);
+        Ok(found)
+    }
+
+    /// Keeps the forgotten values in a text that is no history, such as a new prompt or a file, under new
+    /// placeholders: the agent has been given them again. `found` is what the rules found in it.
+    pub fn renew(&mut self, text: &[u16], found: &[Entity]) -> Result<()> {
+        let Some(forgotten) = self.forgotten else { return Ok(()) };
+        let entities = detect::merge([found, &self.forgotten_in(text, false)?].concat());
+        let (set_aside, numbers) = (self.vault.forgotten.take(), Numbers::of(text));
+        for entity in entities {
+            let value = &text[entity.range()];
+            if forgotten.placeholder_of(value, &entity.label).is_some() {
+                self.vault.placeholder_for(value, &entity.label, numbers.quote(entity.range()).is_some());
+            }
+        }
+        self.vault.forgotten = set_aside;
+        Ok(())
+    }
+
+    fn forgotten_in(&self, text: &[u16], revealed: bool) -> Result<Vec<Entity>> {
+        self.forgotten.map_or(Ok(Vec::new()), |forgotten| forgotten.find(text, revealed, self.policy))
     }
 }

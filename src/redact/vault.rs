@@ -5,6 +5,7 @@ use std::{fmt::Write, ops::Range, sync::Arc};
 use foldhash::HashMap;
 
 use super::{
+    forgotten::Forgotten,
     json,
     placeholder::{self, HASH_DIGITS, LITERAL},
 };
@@ -24,6 +25,8 @@ pub struct Vault {
     last_numbers: HashMap<Label, u64>,
     /// With a key, placeholders are hashes instead of numbers.
     key: Option<Key>,
+    /// Values that are hidden without being kept.
+    pub(super) forgotten: Option<Arc<Forgotten>>,
 }
 
 impl Vault {
@@ -34,6 +37,7 @@ impl Vault {
             by_placeholder: HashMap::default(),
             last_numbers: HashMap::default(),
             key,
+            forgotten: None,
         }
     }
 
@@ -112,11 +116,22 @@ impl Vault {
 
     /// The value's placeholder, which is made if it has none yet.
     pub fn placeholder_for(&mut self, value: &[u16], label: &Label, bare: bool) -> &str {
-        let index = self.by_value[usize::from(bare)].get(value).copied().unwrap_or_else(|| {
+        let index = self.by_value[usize::from(bare)].get(value).copied();
+        let index = index.or_else(|| self.forgotten_entry(value, label)).unwrap_or_else(|| {
             let placeholder = self.unused_placeholder(value, label);
             self.insert(StoredPlaceholder { placeholder, label: label.clone(), value: Some(value.into()), bare })
         });
         &self.entries[index].placeholder
+    }
+
+    /// The entry, which has no value, for a value that was forgotten and has not been given again.
+    fn forgotten_entry(&mut self, value: &[u16], label: &Label) -> Option<usize> {
+        let forgotten = self.forgotten.as_ref().filter(|_| !self.by_value.iter().any(|all| all.contains_key(value)))?;
+        let placeholder = forgotten.placeholder_of(value, label)?;
+        let index = self.by_placeholder.get(&placeholder).copied();
+        index.or_else(|| {
+            Some(self.insert(StoredPlaceholder { placeholder, label: label.clone(), value: None, bare: false }))
+        })
     }
 
     fn unused_placeholder(&mut self, value: &[u16], label: &Label) -> Arc<str> {

@@ -107,7 +107,7 @@ fn call(record: &Record) -> Result<Markup> {
         tr {
             td { (record.time.strftime("%F %T")) small { (shown(record.text("session"))?) } }
             td { strong { (shown(record.decision())?) } small { "by " (shown(record.text("by"))?) } }
-            td { (shown(record.text("tool"))?) code { (shown(&what)?) } }
+            td { (shown(record.text("tool"))?) @if !params.is_null() { code { (shown(&what)?) } } }
             td { (shown(record.text("reason"))?) }
         }
     })

@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::{SessionId, SessionNames, Store, Transaction};
+use super::{Fingerprinter, SessionId, SessionNames, Store, Transaction};
 use crate::{Error, Result};
 
 const DAY: i64 = 86_400;
+/// How long a session's fingerprints outlast its values when the host no longer lists it, but never said that it ended.
+const DAYS_IN_DOUBT: u32 = 365;
 
 impl Store {
     /// Removes the values of the sessions that have or had this key, or of all. Returns how many there were.
-    pub fn forget(&self, key: Option<&str>) -> Result<usize> {
+    pub fn forget(&self, key: Option<&str>, fingerprinter: Fingerprinter) -> Result<usize> {
         if !self.exists() {
             return Ok(0);
         }
@@ -22,7 +24,7 @@ impl Store {
                     "the store has no session with that key. `openclaw sessions` lists them.".into(),
                 ));
             }
-            sessions.into_iter().map(|session| store.erase(session)).sum()
+            sessions.into_iter().map(|session| store.erase(session, Some(fingerprinter))).sum()
         })?;
         // Deleted rows are overwritten already. This also drops the copies that moving rows between pages left.
         self.with_connection(|connection| Ok(connection.execute_batch("VACUUM")?))?;
@@ -36,14 +38,24 @@ impl Transaction<'_> {
         Ok(self.0.query_row("SELECT erasures FROM about", [], |row| row.get(0))?)
     }
 
+    pub(super) fn count_erasure(&self) -> Result<()> {
+        self.run("UPDATE about SET erasures = erasures + 1", []).map(drop)
+    }
+
     /// The host has deleted a session, and with it what came before `/new`. A subagent or fork takes no value with it
     /// while its parent lives, and a fork keeps them after its parent.
-    pub fn delete_session(&self, names: &SessionNames) -> Result<()> {
+    pub fn delete_session(&self, names: &SessionNames, fingerprinter: Fingerprinter) -> Result<()> {
         let session = self.end_session(names)?;
         let sql = "SELECT id FROM sessions WHERE (id = ? OR key = ?)
             AND NOT EXISTS (SELECT 1 FROM names WHERE session = id AND keeps_values)";
         let unneeded = self.rows(sql, (session, &names.key), |row| row.get(0))?;
-        unneeded.into_iter().try_for_each(|session| self.erase(session).map(drop))
+        for session in unneeded {
+            // A subagent has a history of its own.
+            let goes_on =
+                self.exists("SELECT 1 FROM names WHERE session = ? AND name LIKE '%:subagent:%'", [session])?;
+            self.erase(session, goes_on.then_some(fingerprinter))?;
+        }
+        Ok(())
     }
 
     /// The sessions that have not been used for so many days.
@@ -53,28 +65,41 @@ impl Transaction<'_> {
         self.rows(sql, [i64::from(days) * DAY], |row| row.get(0))
     }
 
-    /// Removes those of them that have none of the names that the host still knows.
-    pub fn expire(&self, days: u32, in_host: &HashSet<String>) -> Result<()> {
+    /// Removes the values of those that have none of the names that the host still knows.
+    pub fn expire(&self, days: u32, in_host: &HashSet<String>, fingerprinter: Fingerprinter) -> Result<()> {
+        let long_idle: HashSet<_> = self.idle_sessions(days.saturating_add(DAYS_IN_DOUBT))?.into_iter().collect();
         for session in self.idle_sessions(days)? {
             let names: Vec<String> =
                 self.rows("SELECT name FROM names WHERE session = ?", [session], |row| row.get(0))?;
-            if !names.iter().any(|name| in_host.contains(name)) {
-                self.keep_private_names(session)?;
-                self.erase(session)?;
-                self.run("DELETE FROM sessions WHERE id = ?", [session])?;
+            if names.iter().any(|name| in_host.contains(name)) {
+                continue;
+            }
+            // A session that has not ended can come back, as when its agent is put back into the settings.
+            let may_go_on = !names.is_empty() && !long_idle.contains(&session);
+            self.erase(session, may_go_on.then_some(fingerprinter))?;
+            if !may_go_on {
+                self.run("DELETE FROM sessions WHERE id = ? AND (level = 0 OR ?)", (session, names.is_empty()))?;
             }
         }
         Ok(())
     }
 
     /// The session may go on, so its level and its hold stay, and its placeholders are never given out again.
-    fn erase(&self, session: SessionId) -> Result<usize> {
+    /// With no `fingerprinter` its history is gone, and nothing stays to recognise the values by.
+    fn erase(&self, session: SessionId, fingerprinter: Option<Fingerprinter>) -> Result<usize> {
+        match fingerprinter {
+            Some(fingerprinter) => self.keep_fingerprints(session, fingerprinter)?,
+            None => self.drop_fingerprints(session)?,
+        }
         let sql =
             "SELECT length(lengths) / 4 FROM batches WHERE session = ? AND content NOT NULL AND label != 'LITERAL'";
         let values =
             self.rows(sql, [session], |row| row.get::<_, u32>(0))?.into_iter().map(|count| count as usize).sum();
-        self.run("UPDATE batches SET content = NULL, lengths = x'' WHERE session = ?", [session])?;
-        self.run("UPDATE instructions SET text = '' WHERE session = ?", [session])?;
+        let clear = "UPDATE batches SET content = NULL, lengths = x'' WHERE session = ? AND content NOT NULL";
+        if self.run(clear, [session])? > 0 {
+            self.count_erasure()?;
+        }
+        self.run("UPDATE instructions SET text = '' WHERE session = ? AND text != ''", [session])?;
         // The rows stay, so that an id which the owner has seen never means another request.
         let close =
             "UPDATE requests SET status = 'denied', entity_type = '', reason = '', context = NULL, message = NULL";
@@ -82,7 +107,6 @@ impl Transaction<'_> {
         for table in ["typed_by_owner", "literal_lines", "approvals", "questions"] {
             self.run(&format!("DELETE FROM {table} WHERE session = ?"), [session])?;
         }
-        self.run("UPDATE about SET erasures = erasures + 1", [])?;
         Ok(values)
     }
 }

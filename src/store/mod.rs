@@ -5,6 +5,7 @@
 
 mod approvals;
 mod erasing;
+mod fingerprints;
 mod instructions;
 mod levels;
 mod placeholders;
@@ -21,6 +22,7 @@ use std::{
 
 use rusqlite::{Connection, ErrorCode};
 
+pub use fingerprints::{Digest, Fingerprint, Fingerprinter, Reach};
 pub use levels::{Level, Mark};
 pub use placeholders::StoredPlaceholder;
 pub use requests::{AccessRequest, Status};

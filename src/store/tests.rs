@@ -1,7 +1,7 @@
 use std::{collections::HashSet, fs};
 
 use super::*;
-use crate::{config::Sensitivity, detect::Label, text::utf16};
+use crate::{config::Sensitivity, detect::Label, redact::fingerprints, text::utf16};
 
 fn named(key: &str, parent: Option<&str>) -> SessionNames {
     SessionNames { id: Some(key.replace(':', "-")), key: Some(key.into()), parent_key: parent.map(String::from) }
@@ -34,7 +34,7 @@ fn deleting_a_session_takes_its_values_and_those_from_before_a_reset_unless_a_fo
     for (names, value) in [(&main, "after"), (&helper, "helper"), (&other, "other"), (&fork, "fork")] {
         hide(&store, names, value);
     }
-    let delete = |names: &SessionNames| store.transact(|store| store.delete_session(names)).unwrap();
+    let delete = |names: &SessionNames| store.transact(|store| store.delete_session(names, fingerprints)).unwrap();
     delete(&named("agent:a:subagent:2", Some("agent:a:main")));
     delete(&other);
     assert_eq!(values(&store).len(), 5);
@@ -58,7 +58,7 @@ fn an_idle_session_expires_once_the_host_no_longer_has_it_and_stays_marked_as_pr
             store.raise_level(2, Sensitivity::Sensitive, "health_data")?;
             store.end_session(&named("a:reset", None))?;
             store.run(age, [])?;
-            store.expire(30, &in_host)
+            store.expire(30, &in_host, fingerprints)
         })
         .unwrap();
     assert_eq!(values(&store), ["a:kept", "a:recent"]);
@@ -85,7 +85,7 @@ fn a_damaged_or_newer_store_is_refused_and_keeps_every_byte() {
         damage(&mut bytes);
         fs::write(&store.path, &bytes).unwrap();
         let opening = store.transact(|store| store.open_session(&named("a:c", None))).map(drop);
-        for refusal in [opening, store.forget(None).map(drop)] {
+        for refusal in [opening, store.forget(None, fingerprints).map(drop)] {
             assert!(refusal.unwrap_err().to_string().contains(advice), "{advice}");
         }
         assert_eq!(fs::read(&store.path).unwrap(), bytes);

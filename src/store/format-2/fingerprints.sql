@@ -1,1 +1,13 @@
--- What recognises a value after it was forgotten.
+-- What recognises a value after it was forgotten: one row for each form in which a history may hold it. `digest` and
+-- `sieve` are keyed hashes, `length` counts UTF-16 units, and `placeholder` is the one that the form had, if any.
+CREATE TABLE fingerprints (
+  id INTEGER PRIMARY KEY,
+  session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  digest BLOB NOT NULL,
+  length INTEGER NOT NULL,
+  sieve INTEGER NOT NULL,
+  reach INTEGER NOT NULL,
+  label TEXT NOT NULL,
+  placeholder TEXT
+);
+CREATE INDEX fingerprints_by_session ON fingerprints (session);
