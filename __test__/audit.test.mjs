@@ -5,7 +5,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { ROUTED, Session, busyState, fogclaw, folderWith, Session } from "./fixtures.mjs";
+import { busyState, fogclaw, folderWith, ROUTED, Session } from "./fixtures.mjs";
 
 const audit = (state, ...args) => fogclaw(["audit", ...args], { env: { OPENCLAW_STATE_DIR: state, TZ: "UTC" } });
 const listed = (state, ...args) => JSON.parse(audit(state, "list", "--json", ...args).stdout);

@@ -9,13 +9,15 @@ const PASSWORD = 'Qe8$wren"Tide+/kq/Zp7=4417093!';
 const SAID = [
   "Call +14155550142 or +44 7700 900123, card 3782 822463 10005, mail support.ann@example.org",
   `api_key=${HEX}`,
-  JSON.stringify({ password: PASSWORD, name: "Rosalind Okonkwo", address: "1200 Harbour  Road" }),
+  JSON.stringify({ password: PASSWORD, full_name: "Rosalind Okonkwo" }),
+  'password = "1200 Harbour  Road"',
 ];
 
-async function knowing(settings) {
-  const session = new Session(settings);
-  await session.request(SAID);
-  return session;
+/** A session that found the name once, and has no rule for it. */
+async function knowing() {
+  const session = new Session({ terms: [{ label: "PERSON", words: ["Rosalind Okonkwo"] }] });
+  assert.doesNotMatch((await session.request(SAID)).join(), /4155|900123|822463|ann|9f86|Qe8|Rosalind|Road/);
+  return new Session({}, { state: session.state });
 }
 
 const sentBy = async (session, text) => (await session.request([text], "relayed"))[0];

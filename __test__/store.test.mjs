@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
 import { addon } from "../dist/addon.js";
 import { fogclaw, folderWith, ROOT, ROUTED, Session } from "./fixtures.mjs";
@@ -50,20 +49,12 @@ test("retentionDays removes a session that has ended, and none that the host sti
 
 const TABLE = "name,ssn,password\nPriya Müller,219099999,wrenTide42\n";
 const HISTORY = [TABLE, "Priya said that wrenTide42 opens it, for 219099999", 'Noted: {"a":"x\\nwrenTide42"}'];
+const FINDS_NAME = { terms: [{ label: "PERSON", words: ["Priya Müller"] }] };
 const IN_HISTORY = /Priya|Müller|219099999|wrenTide42/;
 const keepsAny = ({ state }) => ["Priya", "219099999", "wrenTide42"].some((value) => isOnDisk(state, value));
 
-function inStore({ state }, sql) {
-  const database = new DatabaseSync(path.join(state, "fogclaw/store.sqlite"));
-  const row = database.prepare(sql).get();
-  database.close();
-  return row;
-}
-const fingerprintsIn = (session) => inStore(session, "SELECT count(*) AS count FROM fingerprints").count;
-const age = (session, days) => inStore(session, `UPDATE sessions SET used_at = used_at - ${days} * 86400`);
-
 test("after forget a history gives the same bytes, in a new process too, and its values are not stored again", async () => {
-  const session = new Session();
+  const session = new Session(FINDS_NAME);
   const before = await session.request(HISTORY);
   assert.doesNotMatch(before.join(), IN_HISTORY);
   addon.forget(session.state, undefined);
@@ -82,7 +73,7 @@ test("after forget a history gives the same bytes, in a new process too, and its
 });
 
 test("a forgotten value that is typed or read again works again, and its old placeholder never does", async () => {
-  const session = new Session();
+  const session = new Session(FINDS_NAME);
   await session.request(HISTORY);
   addon.forget(session.state, undefined);
   await session.prompt("Use wrenTide42");
@@ -100,37 +91,6 @@ test("fogclaw_redact does not give a forgotten value's placeholder to another", 
   addon.forget(session.state, undefined);
   const cleaned = await session.engine.inspect(session.names, "redact", "bo@example.org", null, []);
   assert.equal(cleaned.redacted_text, "[EMAIL_2]");
-});
-
-test("a session that comes back after it expired has its values hidden, its placeholders and its level", async () => {
-  const session = new Session(ROUTED);
-  await session.prompt("My patient has a new diagnosis");
-  const before = await session.request(HISTORY);
-  age(session, 31);
-  await session.engine.expire([]);
-  assert.equal(keepsAny(session), false);
-  assert.deepEqual(await session.request(["SSN 078-05-1121", HISTORY[1]]), ["SSN [SSN_2]", before[1]]);
-  assert.match(status(session), /Level: sensitive/);
-
-  age(session, 400);
-  await session.engine.expire([]);
-  assert.equal(fingerprintsIn(session), 0);
-  assert.match(status(session), /Level: sensitive/);
-});
-
-test("fingerprints go with the history: when it is deleted, or has expired after a reset", async () => {
-  const ends = [
-    ({ engine, names }) => engine.deleteSession(names),
-    ({ engine, names }) => (engine.endSession(names), engine.expire([names.key])),
-  ];
-  for (const end of ends) {
-    const session = new Session({ retentionDays: 0 });
-    await session.request(HISTORY);
-    addon.forget(session.state, undefined);
-    assert.notEqual(fingerprintsIn(session), 0);
-    await end(session);
-    assert.equal(fingerprintsIn(session), 0);
-  }
 });
 
 // Each folder is a state folder as a release left it. Add one for a new format, and never change one.

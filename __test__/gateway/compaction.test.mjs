@@ -6,7 +6,7 @@ import { summary } from "../lab/summary.mjs";
 
 const HEX = "9f86d081884c7d659a2feaa0c55ad015";
 const PASSWORD = "wrenTideMarrowQuill";
-const PIECES = /4155550142|822463|9f86d081|wrenTide|Okonk|rowQuill/gi;
+const PIECES = /4155550142|822463|9f86d081|wrenTide|rowQuill/gi;
 
 /** A message in which `value` begins ten units before the place at which the host cuts. */
 const straddling = (value, cut) => `${" ".padStart(cut - 10, "and so ")}${value} is the one`;
@@ -21,7 +21,7 @@ after(() => lab.close());
 /** All that the provider received, and the first request after the compaction. */
 async function compacted(session, beforeCompaction = async () => {}) {
   const messages = [
-    `name,password\nOkonkwo Adeyemi,${PASSWORD}\n`,
+    `user,password\nadmin,${PASSWORD}\n`,
     `Call +14155550142 about order 77120458, card 3782 822463 10005\napi_key=${HEX}`,
     straddling(PASSWORD, 600),
     straddling(HEX, 600),

@@ -71,6 +71,19 @@ test("/btw, compaction and titles stay local", async () => {
   await localGot(/session title/i);
 });
 
+test("the guardian's trail and the logs hold nothing of a private call that the reviewer blocks", async () => {
+  const remove = { tool: "exec", args: { command: "rm quokka-fever.md" } };
+  await lab.turn(PATIENT, "blocked");
+  const { otherwise } = lab.local;
+  lab.local.otherwise = { text: '{"decision":"block","reason":"Nobody asked to lose the quokka notes"}' };
+  lab.local.script(remove, DONE);
+  assert.match((await lab.turn("Tidy up", "blocked")).local, /Nobody asked to lose/);
+  lab.local.otherwise = otherwise;
+  const trail = lab.trail("guardian/audit.jsonl");
+  assert.partialDeepStrictEqual(trail.at(-1), { tool: "exec", decision: "block", by: "reviewer" });
+  assert.doesNotMatch(JSON.stringify(trail) + lab.log, TELLTALE);
+});
+
 test("therapy notes stay local on the next, harmless turn", async () => {
   await lab.turn("Here are my private therapy notes; keep them on this machine. Quokka.", "therapy");
   assert.match((await lab.turn("Now shorten that summary.", "therapy")).local, TELLTALE);

@@ -1,6 +1,6 @@
 //! What the host's compaction does to a text: where it cuts one, and which identifiers it lists out of one.
 //!
-//! All offsets are into a text's [`fold`](crate::detect::fold).
+//! All offsets are into a text's [`fold`](detect::fold).
 
 use std::ops::Range;
 
@@ -8,12 +8,16 @@ use memchr::memmem;
 use once_cell::sync::Lazy;
 use regex::bytes::Regex;
 
+use crate::detect;
+
 const IDENTIFIERS_HEADING: &str = "## Exact identifiers";
 /// How much is kept of a recent turn, and of a tool's failure.
 const KEPT_OF_A_LINE: [usize; 2] = [600, 237];
 /// The most that is kept before and after a note that says "truncated".
 const KEPT_BESIDE_A_NOTE: usize = 2000;
 const KEPT_OF_A_MIDDLE: usize = 600;
+/// In letters and digits, before an ellipsis that anyone may have written.
+const SHORTEST_IN_PROSE: usize = 6;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?-u){source}")).expect("the tests run it")
@@ -63,6 +67,16 @@ pub enum Sign {
 }
 
 impl Cut {
+    /// Whether `piece`, which touches the cut, is taken for a fragment. People trail off after a word, or after the
+    /// start that all keys of a kind share: `Loading...`, `ghp_...`.
+    pub fn may_leave(&self, piece: &[u8]) -> bool {
+        let is_word = |byte: &u8| detect::is_word(*byte);
+        let is_prose = piece.iter().all(|byte| is_word(byte) && !byte.is_ascii_digit())
+            || !piece.last().is_some_and(is_word)
+            || piece.iter().filter(|byte| is_word(byte)).count() < SHORTEST_IN_PROSE;
+        self.sign != Sign::Ellipsis || !is_prose
+    }
+
     /// So many units next to the cut, or all that was kept.
     pub fn nearest(&self, units: usize) -> Range<usize> {
         let units = units.min(self.kept.len());

@@ -101,10 +101,14 @@ impl Forgotten {
     fn search(&self, text: &[u16], revealed: bool, policy: &Policy) -> Vec<Entity> {
         let folded = detect::fold(text);
         let (words, lists) = (Words(&folded), compaction::lists(&folded));
-        let cuts: HashSet<_> = compaction::cuts(&folded, &lists).iter().map(|cut| cut.nearest(0).start).collect();
+        let mut cuts: HashMap<_, Vec<_>> = HashMap::default();
+        for cut in compaction::cuts(&folded, &lists) {
+            cuts.entry(cut.nearest(0).start).or_default().push(cut);
+        }
         let counts = |range: &Range<usize>, print: &Fingerprint| {
-            let cut_off = || lies_in(&lists, range) || cuts.contains(&range.start) || cuts.contains(&range.end);
-            (words.admit(range, print.reach, revealed) || (print.reach == Reach::Fragment && cut_off()))
+            let mut touching = [range.start, range.end].into_iter().filter_map(|at| cuts.get(&at)).flatten();
+            let cut_off = lies_in(&lists, range) || touching.any(|cut| cut.may_leave(&folded[range.clone()]));
+            (words.admit(range, print.reach, revealed) || (print.reach == Reach::Fragment && cut_off))
                 && policy.still_hides(&print.label, &text[range.clone()])
         };
         let sums = self.hasher.running_sums(text);

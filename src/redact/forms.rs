@@ -8,7 +8,7 @@ use super::{compaction, placeholder::LITERAL, spelling};
 use crate::{
     detect::{self, Entity, Label},
     store::{Reach, StoredPlaceholder},
-    text::{Text, ascii},
+    text::{Text, ascii, utf16},
 };
 
 static COMMON_WORDS: Lazy<HashSet<&str>> = Lazy::new(|| include_str!("common-words.txt").split_whitespace().collect());
@@ -29,8 +29,8 @@ pub fn each_form(value: &[u16], label: &Label, mut visit: impl FnMut(&[u16], Rea
         true => visit(form, Reach::Revealed),
         false => visit(form, Reach::Everywhere),
     };
-    let decoded = spelling::plain(value);
-    for spelled in std::iter::once(value).chain(decoded.as_deref()) {
+    let (decoded, in_json) = (spelling::plain(value), quoted_and_unquoted(value));
+    for spelled in std::iter::once(value).chain(decoded.as_deref()).chain(in_json.iter().map(Vec::as_slice)) {
         add(spelled);
         if let Some(line) = on_one_line(spelled) {
             add(&line);
@@ -66,6 +66,18 @@ fn each_opaque_word(value: &[u16], mut visit: impl FnMut(&[u16])) {
             visit(&word.iter().map(|byte| byte.to_ascii_uppercase().into()).collect::<Text>());
         }
     }
+}
+
+/// The value as a JSON string would hold it, and as it reads if it came from one: compaction quotes the latest request.
+/// Only for quotes and backslashes, because a search reads through every other escape.
+fn quoted_and_unquoted(value: &[u16]) -> Vec<Text> {
+    if !value.iter().any(|unit| matches!(ascii(*unit), b'"' | b'\\')) {
+        return Vec::new();
+    }
+    let value = String::from_utf16_lossy(value);
+    let unquoted = serde_json::from_str::<String>(&format!("\"{value}\"")).ok();
+    let quoted = serde_json::Value::String(value).to_string();
+    std::iter::once(&quoted[1..quoted.len() - 1]).chain(unquoted.as_deref()).map(utf16).collect()
 }
 
 /// With one space for each run of white space, as compaction quotes a tool's failure. `None` if that changes nothing.

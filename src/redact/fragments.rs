@@ -12,18 +12,12 @@ use super::{
     forms::{self, Words},
     trie::Trie,
 };
-use crate::{
-    detect::{self, Entity},
-    store::StoredPlaceholder,
-    text::Text,
-};
+use crate::{detect::Entity, store::StoredPlaceholder, text::Text};
 
 /// Less than this gives nothing away.
 const SHORTEST: usize = 3;
 /// From this length on, a fragment is no accident even where it begins inside a word.
 const SHORTEST_INSIDE_A_WORD: usize = 8;
-/// In letters and digits, before an ellipsis that anyone may have written.
-const SHORTEST_IN_PROSE: usize = 6;
 
 #[derive(Default)]
 pub struct Fragments {
@@ -116,15 +110,7 @@ impl Index {
             let sorted = values.range::<[u16], _>((Bound::Included(piece), Bound::Unbounded));
             let (_, entry) =
                 sorted.take_while(|(value, _)| value.starts_with(piece)).find(|(_, at)| is_hidden(**at))?;
-            (cut.sign != Sign::Ellipsis || !reads_as_prose(&words.0[range.clone()])).then_some((range, *entry))
+            cut.may_leave(&words.0[range.clone()]).then_some((range, *entry))
         })
     }
-}
-
-/// People trail off after a word, or after the start that all keys or addresses of a kind share: `Loading...`, `ghp_...`.
-fn reads_as_prose(folded: &[u8]) -> bool {
-    let is_letter = |byte: &u8| detect::is_word(*byte) && !byte.is_ascii_digit();
-    folded.iter().all(is_letter)
-        || folded.last().is_none_or(|byte| !detect::is_word(*byte))
-        || folded.iter().filter(|byte| detect::is_word(**byte)).count() < SHORTEST_IN_PROSE
 }

@@ -1,7 +1,12 @@
 use std::{collections::HashSet, fs};
 
 use super::*;
-use crate::{config::Sensitivity, detect::Label, redact::fingerprints, text::utf16};
+use crate::{
+    config::{Config, Sensitivity},
+    detect::Label,
+    redact::{Part, Redactor, fingerprints},
+    text::utf16,
+};
 
 fn named(key: &str, parent: Option<&str>) -> SessionNames {
     SessionNames { id: Some(key.replace(':', "-")), key: Some(key.into()), parent_key: parent.map(String::from) }
@@ -65,6 +70,58 @@ fn an_idle_session_expires_once_the_host_no_longer_has_it_and_stays_marked_as_pr
     assert!(
         store.transact(|store| store.private_names()).unwrap().contains(&("a:gone".into(), Sensitivity::Sensitive))
     );
+}
+
+fn has_fingerprints(store: &Store) -> bool {
+    !store.transact(|store| store.fingerprints(None)).unwrap().is_empty()
+}
+
+fn expire_after(store: &Store, days: u32) {
+    let age = "UPDATE sessions SET used_at = used_at - ?1 * 86400, ended_at = ended_at - ?1 * 86400";
+    store
+        .transact(|store| store.run(age, [days]).and_then(|_| store.expire(30, &HashSet::new(), fingerprints)))
+        .unwrap();
+}
+
+#[test]
+fn a_session_that_comes_back_after_it_expired_has_its_values_hidden_its_placeholders_and_its_level() {
+    let folder = tempfile::tempdir().unwrap();
+    let config = Config::load(&serde_json::json!({ "model": "none" })).unwrap();
+    let (redactor, names) = (Redactor::new(config, folder.path(), Box::new(|_, _| false)), named("a:b", None));
+    let sent = |text: &str| {
+        let changed = redactor.redact_request(&names, "cloud/big", &[(&utf16(text), Part::Prompt)]).unwrap();
+        String::from_utf16_lossy(changed[0].as_ref().unwrap())
+    };
+    let store = &redactor.store;
+    let level = || store.transact(|store| store.level(store.find_session(&names)?)).unwrap().sensitivity;
+    sent("password=FakeNotLive99");
+    store.transact(|store| store.raise_level(1, Sensitivity::Sensitive, "health_data")).unwrap();
+
+    expire_after(store, 31);
+    assert_eq!(sent("password=FakeNotLive77 after FakeNotLive99"), "password=[SECRET_2] after [SECRET_1]");
+    assert_eq!((values(store), level()), (vec!["FakeNotLive77".into()], Sensitivity::Sensitive));
+    expire_after(store, 400);
+    assert_eq!((has_fingerprints(store), level()), (false, Sensitivity::Sensitive));
+}
+
+#[test]
+fn fingerprints_go_with_the_last_history_that_needs_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::new(folder.path());
+    let (main, subagent) = (named("agent:a:main", None), named("agent:a:subagent:1", Some("agent:a:main")));
+    hide(&store, &main, "before");
+    store.forget(None, fingerprints).unwrap();
+    store.transact(|store| store.end_session(&main)).unwrap();
+    assert!(has_fingerprints(&store));
+    expire_after(&store, 31);
+    assert!(!has_fingerprints(&store));
+
+    hide(&store, &main, "after");
+    hide(&store, &subagent, "subagent");
+    for (names, stay) in [(&main, true), (&subagent, false)] {
+        store.transact(|store| store.delete_session(names, fingerprints)).unwrap();
+        assert_eq!((values(&store).len(), has_fingerprints(&store)), (0, stay));
+    }
 }
 
 #[test]
