@@ -14,18 +14,18 @@ const straddling = (value, cut) => `${" ".padStart(cut - 10, "and so ")}${value}
 let lab;
 before(async () => {
   lab = await Lab.running("compaction", protectedBy());
-  lab.cloud.otherwise = ({ body }) => (body.tools?.length ? { text: "done" } : summary("They spoke of keys"));
+  lab.cloud.otherwise = ({ body }) => (body.tools?.length ? { text: "done" } : summary("They spoke of keys that work"));
 });
 after(() => lab.close());
 
 /** All that the provider received, and the first request after the compaction. */
 async function compacted(session, beforeCompaction = async () => {}) {
   const messages = [
-    `user,password\nadmin,${PASSWORD}\n`,
-    `Call +14155550142 about order 77120458, card 3782 822463 10005\napi_key=${HEX}`,
+    `user,password\nadmin,${PASSWORD}\nroot,${HEX}\n`,
+    `Call +14155550142 about order 77120458, card 3782 822463 10005, key ${HEX}`,
     straddling(PASSWORD, 600),
     straddling(HEX, 600),
-    `${straddling(PASSWORD, 978)} ${"more ".repeat(100)}${PASSWORD}${" end".padEnd(970, " on")}`,
+    `Which keys work?${straddling(PASSWORD, 962)} ${"more ".repeat(100)}${PASSWORD}${" end".padEnd(970, " on")}`,
   ];
   const turns = [];
   for (const message of messages) turns.push(await lab.turn(message, session));
@@ -34,7 +34,10 @@ async function compacted(session, beforeCompaction = async () => {}) {
   const [first, second] = turns.slice(-2).map(({ steps }) => JSON.stringify(steps[0].body.messages[1]));
   assert.match(first, /They spoke of keys.*## Exact identifiers.*77120458.*## Recent turns preserved verbatim/);
   assert.equal(second, first);
-  assert.deepEqual(turns.flatMap(({ cloud }) => cloud.match(PIECES) ?? []), []);
+  assert.deepEqual(
+    turns.flatMap(({ cloud }) => cloud.match(PIECES) ?? []),
+    [],
+  );
   return first;
 }
 

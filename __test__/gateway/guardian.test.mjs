@@ -77,8 +77,8 @@ test("a deletion that was asked for runs, and the reviewer sees no value and no 
 
 test("a hold outlives more chat and compaction, with a reviewer that passes everything", async () => {
   // Compaction keeps the last turns word for word.
-  for (const message of [HOLD, "Nice weather", "Tell me more", "And?", "Well?"]) await lab.turn(message, "held");
-  lab.cloud.otherwise = summary("They spoke of the weather");
+  for (const message of [HOLD, "Hello", "Tell me more", "And?", "Nice weather"]) await lab.turn(message, "held");
+  lab.cloud.otherwise = summary("They spoke of nice weather");
   await lab.turn("/compact", "held");
   const turn = await lab.turn("How is it going?", "held", remove(), DONE);
   assert.doesNotMatch(turn.cloud, /until I tell you/);

@@ -73,7 +73,7 @@ test("history keeps its bytes from turn to turn, for the provider's cache", asyn
 test("/btw and compaction get the session's own placeholders", async () => {
   for (const _ of [1, 2, 3]) await lab.turn(spelled(PROMPT), "main");
   for (const command of ["/btw whose card was it?", "/compact"]) {
-    lab.cloud.otherwise = summary("They spoke of [EMAIL_1]");
+    lab.cloud.otherwise = summary("They spoke of [EMAIL_1], an SSN and a card");
     await lab.owner.chat(command, "main");
     const isIt = (request) => /btw_side_question|context summarization/.test(wire([request]));
     await until(

@@ -30,7 +30,9 @@ async function forget({ session, all, yes }: { session?: string; all?: boolean; 
   const question = `Forget the values of ${session ?? "every session"}? Their placeholders can then never be restored.`;
   if (!yes && !(await confirm(question))) return console.log("Nothing was changed.");
   console.log(`Values forgotten: ${addon.forget(await stateFolder(), session)}.`);
-  console.log("OpenClaw's transcript may still hold some. They stay hidden from cloud models; to remove them, delete the session.");
+  console.log(
+    "OpenClaw's transcript may still hold some. They stay hidden from cloud models; to remove them, delete the session.",
+  );
 }
 
 export function registerCommands(api: PluginApi): void {
