@@ -101,9 +101,9 @@ test("the guardian's trail and the report hold nothing that a private session sa
   await session.prompt("Name three rivers");
   engine.answerEscalation(callOf(remove), asked.ruling, false);
 
-  const listed = fogclaw(["audit", "list", "--trail", "guardian", "--format", "json", "--state", state]).stdout;
+  const records = listed(state, "--trail", "guardian");
   assert.deepEqual(
-    JSON.parse(listed).map(({ decision, by, params }) => [decision, by, params]),
+    records.map(({ decision, by, params }) => [decision, by, params]),
     [
       ["pass", "rules", { command: "ls public-folder" }],
       ["pass", "rules", null],
@@ -119,5 +119,5 @@ test("the guardian's trail and the report hold nothing that a private session sa
   fogclaw(["report", "--state", state, "--output", report]);
   const page = fs.readFileSync(report, "utf8");
   assert.match(page, /the session is private/);
-  assert.doesNotMatch(listed + page, /quokka/);
+  assert.doesNotMatch(JSON.stringify(records) + page, /quokka/);
 });
