@@ -71,6 +71,7 @@ export interface Engine {
   redactRequest(session: SessionNames, model: string, texts: string[], parts: Part[]): Promise<Changes>;
   redactResult(session: SessionNames, call: StoredCall, texts: string[]): Promise<Changes>;
   rememberCall(session: SessionNames, id: string, texts: string[]): void;
+  rememberMessage(sessionKey: string, text: string): void;
   unmask(session: SessionNames, call: StoredCall | undefined, texts: string[]): Promise<Changes>;
   repair(call: ToolCall, texts: string[]): Promise<{ texts: Changes; refusal?: string }>;
   foresee(texts: string[]): Promise<void>;

@@ -71,6 +71,15 @@ test("so does one that a script of code mode copies", async () => {
   assert.deepEqual(secretsIn(turn.cloud), []);
 });
 
+test("a key that the host masks in a message is known, and can be saved", async () => {
+  const key = "9f86d081884c7d659a2feaa0c55ad015";
+  const save = (request) => write("key.txt", wire([request]).match(/Save api_key=(\S+) for me/)[1]);
+  const turn = await lab.turn(`Save api_key=${key} for me`, "typed", save, DONE);
+  assert.equal(lab.read("key.txt"), key);
+  const later = await lab.turn(`It was ${key}`, "typed");
+  assert.doesNotMatch(turn.cloud + later.cloud, /9f86d0/);
+});
+
 test("a masked placeholder whose value is unknown is not written", async () => {
   const turn = await lab.turn("Save it", "lost", write("new.yml", "password: ***]\n"), DONE);
   assert.equal(lab.exists("new.yml"), false);
@@ -133,8 +142,8 @@ test("so is one under agent exec", async () => {
   assert.deepEqual(secretsIn(wire(lab.cloud.take())), []);
 });
 
-test("a model that a command calls by itself is protected", async () => {
-  const { code, stderr } = await lab.cli("infer", "model", "run", "--prompt", "Write to fay@example.org");
+test("a command for which the host loads no plugin is protected by the prefix", async () => {
+  const { code, stderr } = await lab.cli("infer", "model", "run", "--model", "fogclaw/cloud/big", "--prompt", "Write to fay@example.org");
   assert.equal(code, 0, stderr);
   assert.match(wire(lab.cloud.take()), /Write to \[EMAIL_\w+\]/);
 });
@@ -155,5 +164,6 @@ test("setup and its undo work on settings that are included from other files", a
   const undo = await lab.cli("fogclaw", "setup", "--undo", "--yes");
   assert.equal(undo.code, 0, undo.stderr);
   assert.deepEqual(JSON.parse(fs.readFileSync(path.join(lab.state, "plugins.json"))), plugins);
-  assert.deepEqual(lab.config.agents, { $include: ["agents.json"] });
+  assert.deepEqual(lab.config.agents.$include, ["agents.json"]);
+  assert.equal(lab.config.agents.defaults?.imageModel, undefined);
 });

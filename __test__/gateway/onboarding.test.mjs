@@ -75,14 +75,15 @@ before(async () => {
   const tuned = { params: { temperature: 0.3 } };
   const models = { [SONNET]: { ...tuned, alias: "poet" }, [ROTATED]: tuned, "ollama/qwen3:8b": tuned };
   for (const model of ["openai/gpt-5.4", "openai/gpt-5.5"]) models[model] = { agentRuntime: { id: "openclaw" } };
-    lab.configure({ agents: { defaults: { models } } });
+    lab.configure({ agents: { defaults: { models } }, plugins: { entries: { fogclaw: { enabled: false } } } });
+  lab.copyPlugin();
   await lab.start();
   for (const name of Object.keys(SIGN_INS)) unprotected[name] = await requestOf(name, "before");
   names = await modelNames();
   await lab.stop();
 
   storeProfiles(lab, { "openai:expired": subscription("expired", 1000) });
-  lab.copyPlugin();
+  lab.configure({ plugins: { entries: { fogclaw: undefined } } });
   const setup = await lab.cli("fogclaw", "setup", "--yes");
   assert.equal(setup.code, 0, setup.stderr);
   await lab.start();

@@ -27,7 +27,6 @@ before(async () => {
         model: { fallbacks: ["spare/other"] },
         models: { "local/small": { params: { extra_body: { top_k: 7 } } } },
         utilityModel: "spare/other",
-        compaction: { keepRecentTokens: 10, recentTurnsPreserve: 0, qualityGuard: { enabled: false } },
       },
     },
     memory: { search: { provider: "openai-compatible", model: "embed", remote: { baseUrl: "@CLOUD@", apiKey: "k" } } },
@@ -73,6 +72,19 @@ test("/btw, compaction and titles stay local", async () => {
   await localGot(/context summarization/);
   await lab.owner.call("sessions.title.prepare", { agentId: "main", message: PATIENT });
   await localGot(/session title/i);
+});
+
+test("the guardian's trail and the logs hold nothing of a private call that the reviewer blocks", async () => {
+  const remove = { tool: "exec", args: { command: "rm quokka-fever.md" } };
+  await lab.turn(PATIENT, "blocked");
+  const { otherwise } = lab.local;
+  lab.local.otherwise = { text: '{"decision":"block","reason":"Nobody asked to lose the quokka notes"}' };
+  lab.local.script(remove, DONE);
+  assert.match((await lab.turn("Tidy up", "blocked")).local, /Nobody asked to lose/);
+  lab.local.otherwise = otherwise;
+  const trail = lab.trail("guardian/audit.jsonl");
+  assert.partialDeepStrictEqual(trail.at(-1), { tool: "exec", decision: "block", by: "reviewer" });
+  assert.doesNotMatch(JSON.stringify(trail) + lab.log, TELLTALE);
 });
 
 test("therapy notes stay local on the next, harmless turn", async () => {

@@ -28,6 +28,11 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
+    pub fn remember_message(&self, session_key: String, text: Utf16String) {
+        self.masks.remember_message(&session_key, text.to_vec());
+    }
+
+    #[napi(catch_unwind)]
     pub async fn unmask(&self, session: Value, call: Value, texts: Vec<Utf16String>) -> napi::Result<Changes> {
         let (masks, session, call) = (self.masks.clone(), from_js(session)?, from_js::<Option<StoredCall>>(call)?);
         let work = move || texts.iter().map(|text| masks.unmask(&session, call.as_ref(), text)).collect();

@@ -13,6 +13,7 @@ const isOwnRuntime = (context: AgentContext): boolean => "activeProjectKeys" in 
 export function registerPromptHooks(api: PluginApi, engine: () => Engine): void {
   // A message sent in mid-run starts no run of its own.
   api.on("before_dispatch", ({ content }, { sessionKey, channelId, senderId }) => {
+    if (sessionKey) engine().rememberMessage(sessionKey, content);
     if (owners.get(`${channelId} ${senderId}`))
       engine().hear(describeRun(api, { sessionKey }, true), undefined, content);
     return noteTrace(sessionKey);

@@ -48,12 +48,19 @@ function protector(): Instance["protect"] {
   return isOn() ? () => Promise.reject(new Error("FogClaw is being loaded again. Try once more.")) : undefined;
 }
 
+let snapshots: { getRuntimeConfigSnapshot(): HostConfig | null } | undefined;
+
+const currentConfig = (): HostConfig | null =>
+  (snapshots ??= hostLibrary<NonNullable<typeof snapshots>>("./runtime-config-snapshot.js")).getRuntimeConfigSnapshot();
+
 /** Between two copies, the settings tell whether another will come. */
 function isOn(): boolean {
-  type Runtime = { getRuntimeConfigSnapshot(): HostConfig | null };
-  const config = hostLibrary<Runtime>("./runtime-config-snapshot.js").getRuntimeConfigSnapshot();
+  const config = currentConfig();
   return config === null || addon.isSwitchedOn(plain(config));
 }
+
+const providersIn = (config: HostConfig | null): string[] =>
+  Object.keys((config?.models as { providers?: object } | undefined)?.providers ?? {});
 
 function intercepted(transport: StreamFn, { config, agentDir, workspaceDir }: Place): StreamFn {
   return (model, context, options = {}) => {
@@ -96,6 +103,14 @@ function patchAll(registrations: Registration[]): void {
   refuseTheRest();
 }
 
+/** The host does not load us again for a provider that is added to its settings. Returns whether there was one. */
+function adoptNewProviders(registrations: Registration[]): boolean {
+  const custom = registrations.find(({ provider }) => provider.id === CUSTOM)?.provider;
+  const added = custom ? providersIn(currentConfig()).filter((id) => !custom.hookAliases?.includes(id)) : [];
+  if (custom && added.length > 0) custom.hookAliases = [...(custom.hookAliases ?? []), ...added];
+  return added.length > 0;
+}
+
 /** The host's own transports all ask for their `fetch` first, so a call that came another way is stopped there. */
 function refuseTheRest(): void {
   const host = transportHost();
@@ -116,8 +131,7 @@ export function intercept(api: PluginApi, protect: Instance["protect"]): void {
   state.instances.add(instance);
   api.lifecycle?.onDispose?.(() => state.instances.delete(instance));
 
-  const custom = Object.keys((api.config.models as { providers?: object } | undefined)?.providers ?? {});
-  api.registerProvider({ id: CUSTOM, label: "FogClaw", auth: [], hookAliases: custom });
+  api.registerProvider({ id: CUSTOM, label: "FogClaw", auth: [], hookAliases: providersIn(api.config) });
 
   const globals = globalThis as Record<symbol, WeakMap<Registration[], unknown> | undefined>;
   const indexes = (globals[INDEXES] ??= new WeakMap());
@@ -125,6 +139,7 @@ export function intercept(api: PluginApi, protect: Instance["protect"]): void {
   state.patched.add(indexes);
   indexes.get = (registrations) => {
     patchAll(registrations);
+    if (adoptNewProviders(registrations)) indexes.delete(registrations);
     return WeakMap.prototype.get.call(indexes, registrations);
   };
 }

@@ -20,7 +20,7 @@ use crate::{
     redact::{Redactor, ToolCall},
     route::paths,
     store::SessionNames,
-    text::{Rewrite, Text, utf16},
+    text::{Rewrite, Text, line_around, utf16},
     tool_search,
 };
 
@@ -28,6 +28,7 @@ use crate::{
 const REMEMBERED: u64 = 16 << 20;
 const LARGEST_FILE: u64 = 4 << 20;
 const MOST_FILES: usize = 8;
+const MOST_MESSAGES: usize = 50;
 const WRITING_TOOLS: [&str; 4] = ["write", "edit", "apply_patch", "exec"];
 
 /// A tool call of the history.
@@ -44,6 +45,8 @@ pub struct StoredCall {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Version {
+    /// The session's latest messages, as they were typed.
+    Messages,
     Arguments,
     /// A result as we passed it on.
     Redacted,
@@ -78,6 +81,14 @@ impl Masks {
         self.originals.insert(key(names, id, Version::Arguments), texts.into());
     }
 
+    /// Notes a person's message, which the host masks before the run starts.
+    pub fn remember_message(&self, session_key: &str, text: Text) {
+        let key = (Some(session_key.into()), String::new(), Version::Messages);
+        let earlier = self.originals.get(&key).unwrap_or_default();
+        let kept = earlier[earlier.len().saturating_sub(MOST_MESSAGES)..].iter().cloned();
+        self.originals.insert(key, kept.chain([text]).collect());
+    }
+
     /// Redacts a result that we have not seen, with the secrets that the host has taken out of it.
     pub fn redact_result(&self, names: &SessionNames, call: &StoredCall, texts: &[&[u16]]) -> Result<Vec<Option<Text>>> {
         let recover = |text: &&[u16]| {
@@ -101,12 +112,23 @@ impl Masks {
 
     /// A text of the history with placeholders for its stubs, or `None` if it has none that can be filled.
     pub fn unmask(&self, names: &SessionNames, call: Option<&StoredCall>, text: &[u16]) -> Result<Option<Text>> {
-        let originals = call.and_then(|call| {
-            let version = if call.own { Version::Arguments } else { Version::Redacted };
-            let remembered = self.originals.get(&key(names, &call.id, version));
-            remembered.or_else(|| (!call.own).then(|| self.files(names, call)))
-        });
-        self.fill(names, text, &stubs::find(text), &originals.unwrap_or_default())
+        let stubs = stubs::find(text);
+        if stubs.is_empty() {
+            return Ok(None);
+        }
+        let originals = match call {
+            Some(call) if call.own => self.originals.get(&key(names, &call.id, Version::Arguments)).unwrap_or_default(),
+            Some(call) => self.originals.get(&key(names, &call.id, Version::Redacted)).unwrap_or_else(|| self.files(names, call)),
+            None => {
+                let messages = self.originals.get(&(names.key.clone(), String::new(), Version::Messages));
+                // A message that only begins alike is another one.
+                let is_this = |message: &&Text| {
+                    stubs::recover(text, &stubs, message).is_some_and(|found| contains(&found.text, message))
+                };
+                messages.unwrap_or_default().iter().filter(is_this).cloned().collect()
+            }
+        };
+        self.fill(names, text, &stubs, &originals)
     }
 
     /// The strings of a call that is about to run, with placeholders for any stub that the model has copied after
@@ -120,7 +142,8 @@ impl Masks {
         // Elsewhere, three stars are as likely to be meant.
         let is_env = paths::in_params(&call.params).any(holds_live_secrets) && !files.is_empty();
         let is_copied = |stub: &Stub, text: &[u16]| {
-            let is_value = text[..stub.range.start].iter().rev().take_while(|unit| **unit != 10).any(|unit| *unit == 61);
+            let line = line_around(text, stub.range.clone(), 256);
+            let is_value = text[line.start..stub.range.start].contains(&u16::from(b'='));
             stub.kind != Kind::Stars || (is_env && is_value)
         };
         for (text, repaired) in texts.iter().zip(&mut repaired) {
@@ -128,8 +151,8 @@ impl Masks {
             *repaired = self.fill(&call.run.session, text, &stubs, &files)?;
             let text = repaired.as_deref().unwrap_or(text);
             let is_new = |stub: &Stub| {
-                let line = &text[crate::text::line_around(text, stub.range.clone(), 8)];
-                !files.iter().any(|file| file.windows(line.len()).any(|window| window == line))
+                let line = &text[line_around(text, stub.range.clone(), 8)];
+                !files.iter().any(|file| contains(file, line))
             };
             let loses = |stub: &Stub| stub.kind == Kind::Placeholder || (is_env && stub.kind == Kind::KeyBody);
             if stubs::find(text).iter().any(|stub| loses(stub) && is_new(stub)) {
@@ -177,9 +200,16 @@ fn key(names: &SessionNames, id: &str, version: Version) -> Key {
     (names.id.clone().or_else(|| names.key.clone()), id, version)
 }
 
+/// From the original that fills the most stubs, unless another fills as many in another way.
 fn best(text: &[u16], stubs: &[Stub], originals: &[Text]) -> Option<Recovered> {
-    let all = originals.iter().rev().filter_map(|original| stubs::recover(text, stubs, original));
-    all.max_by_key(|recovered| recovered.values.len())
+    let mut all: Vec<_> = originals.iter().filter_map(|original| stubs::recover(text, stubs, original)).collect();
+    all.sort_by_key(|recovered| recovered.values.len());
+    let best = all.pop()?;
+    all.iter().all(|other| other.values.len() < best.values.len() || other.text == best.text).then_some(best)
+}
+
+fn contains(text: &[u16], part: &[u16]) -> bool {
+    text.windows(part.len().max(1)).any(|window| window == part)
 }
 
 fn read_files(tool: &str, params: &Value, cwd: Option<&Path>) -> Vec<Text> {
