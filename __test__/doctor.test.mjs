@@ -79,7 +79,10 @@ const BREAKS = [
   [/^failure redaction: A planted EMAIL/, ({ settings }) => (settings.allowlist = { patterns: [".*@.*"] })],
   [/^warning redaction: .*let SSN reach/, ({ settings }) => (settings.entityActions = { ssn: "allow" })],
   [/^failure redaction: .*did not reach/, ({ facts }) => (facts.recording = { received: { bodies: addon.GUIDANCE } })],
-  [/^failure files: .*did not keep/, ({ facts }) => (facts.recording = { received: { bodies: PROMPT, edited: "A=***" } })],
+  [
+    /^failure files: .*did not keep/,
+    ({ facts }) => (facts.recording = { received: { bodies: PROMPT, edited: "A=***" } }),
+  ],
   [/^failure redaction: .*no such export/, ({ facts }) => (facts.recording = { failed: "no such export" })],
   [/^warning ner: .*not downloaded/, ({ settings }) => (settings.model = "nobody/nothing")],
   [

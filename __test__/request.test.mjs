@@ -15,14 +15,21 @@ async function sent(role, ...content) {
 const call = (args) => ({ type: "toolCall", id: "call_1", name: "pay", arguments: args });
 
 test("numbers in an earlier call are read, and its strings with their keys", async () => {
-  const args = { card: 4242424242424242, password: 'hunter2!"x', count: 3, "ann@example.org": [true, "a\nbo@example.org"] };
+  const args = {
+    card: 4242424242424242,
+    password: 'hunter2!"x',
+    count: 3,
+    "ann@example.org": [true, "a\nbo@example.org"],
+  };
   const hidden = { card: "[CREDIT_CARD_1]", password: "[SECRET_1]", count: 3, "[EMAIL_1]": [true, "a\n[EMAIL_2]"] };
   assert.deepEqual(await sent("assistant", call(args)), [call(hidden)]);
 });
 
 test("a call that nests too deeply to be taken apart is still read", async () => {
   const nested = (text) => JSON.parse(`${"[".repeat(150)}"${text}"${"]".repeat(150)}`);
-  assert.deepEqual(await sent("assistant", call({ to: nested("ann@example.org") })), [call({ to: nested("[EMAIL_1]") })]);
+  assert.deepEqual(await sent("assistant", call({ to: nested("ann@example.org") })), [
+    call({ to: nested("[EMAIL_1]") }),
+  ]);
 });
 
 test("a block of an unknown type is read, and so is what a known one holds beside its text", async () => {

@@ -207,7 +207,12 @@ test("an old bubblewrap is used without its limit on scratch folders, and AppArm
 });
 
 test("a model that is known to run elsewhere is refused as the local one, unless it is trusted", () => {
-  for (const local of ["ollama/glm-5:cloud", "ollama/gpt-oss:120b-cloud", "fogclaw/Ollama/Kimi:Cloud", "ollama-cloud/x"]) {
+  for (const local of [
+    "ollama/glm-5:cloud",
+    "ollama/gpt-oss:120b-cloud",
+    "fogclaw/Ollama/Kimi:Cloud",
+    "ollama-cloud/x",
+  ]) {
     assert.throws(() => new Routed({ local }), /`router.local`.*runs on ollama\.com/);
     assert.ok(new Routed({ local, trusted: [local] }));
   }

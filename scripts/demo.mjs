@@ -1,6 +1,6 @@
 // `npm start`: one turn in the real OpenClaw, signed in as its onboarding does it, against a provider that only
 // records what it gets.
-import { changePort, ENV, lastResult, secretsIn } from "../__test__/lab/env-file.mjs";
+import { changePortInScript, ENV, readByScript, readInScript, secretsIn } from "../__test__/lab/env-file.mjs";
 import { Lab, wire } from "../__test__/lab/lab.mjs";
 import { pasteKey } from "../__test__/lab/sign-ins.mjs";
 
@@ -24,14 +24,14 @@ try {
   lab.write(".env", ENV);
   await step("Installing the plugin into a throw-away OpenClaw with a pasted Anthropic key…", lab.install());
   await step("Running `openclaw fogclaw setup --yes`…", lab.cli("fogclaw", "setup", "--yes"));
-  lab.cloud.script({ tool: "read", args: { path: ".env" } }, changePort(".env"), { text: "Done." });
+  lab.cloud.script(readInScript(".env"), changePortInScript(".env"), { text: "Done." });
   await step("Running one turn…", lab.cli("agent", "--local", "--session-key", "agent:main:demo", "--message", PROMPT));
 
   const requests = lab.cloud.take().filter(({ body }) => body.tools);
   show("You typed", PROMPT);
   show("The provider got", wire(requests).match(/Change the port[^"\\]*/)[0]);
   show(".env before", ENV);
-  show("The provider read it as", lastResult(requests[1]));
+  show("The provider read it as", readByScript(requests[1]));
   show(".env after", lab.read(".env"));
   console.log(`\nSecrets of which any part reached the provider: ${secretsIn(wire(requests)).length}`);
 } finally {

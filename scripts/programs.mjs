@@ -30,6 +30,7 @@ export async function installPrograms() {
     run(asRoot[0], [...apt, "update"]);
     run(asRoot[0], [...apt, "install", "-y", ...missing.map((program) => PACKAGES[program])]);
   }
-  if (PACKAGES.bwrap && !find("bwrap")) fail("The tests need bubblewrap. Install it with your system's package manager.");
+  if (PACKAGES.bwrap && !find("bwrap"))
+    fail("The tests need bubblewrap. Install it with your system's package manager.");
   process.env.CHROMIUM = findChromium() ?? (await downloadChromium());
 }

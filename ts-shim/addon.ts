@@ -7,7 +7,8 @@ import { platform } from "./platform.js";
 
 export type SessionNames = { id?: string; key?: string; parentKey?: string };
 export type Chat = { channel?: string; id?: string };
-export type Part = "system" | "tool" | "prompt" | "relayed" | "result" | "unseenResult" | "reply" | "work" | "arguments" | "block";
+export type Part =
+  "system" | "tool" | "prompt" | "relayed" | "result" | "unseenResult" | "reply" | "work" | "arguments" | "block";
 export type Routing = { model: string; asItIs: boolean; whenDown: string | null; notice: string | null };
 export type ModelCall = {
   session: SessionNames;
@@ -107,7 +108,10 @@ export interface Engine {
   readonly routes: boolean;
   route(call: ModelCall, texts: string[]): Promise<{ routing: Routing; texts: Changes }>;
   markTold(session: SessionNames): void;
-  confine(call: ToolCall, params: unknown): Promise<{ refusal: string | null; question: string | null; overrides: object }>;
+  confine(
+    call: ToolCall,
+    params: unknown,
+  ): Promise<{ refusal: string | null; question: string | null; overrides: object }>;
   checkLocal(model: string, baseUrl: string | undefined): void;
   screenResult(session: SessionNames, tool: string, params: unknown, texts: string[]): Promise<Changes>;
 }
@@ -144,6 +148,7 @@ interface Addon {
   overlayConfig(written: unknown, before: unknown, after: unknown): object;
   keepSetupJournal(state: string, journal: unknown): void;
   isSwitchedOn(config: unknown): boolean;
+  inOwnRuntime(config: unknown, agent: string | undefined, model: string): { provider: string; id: string } | null;
   notWrapped(model: string): string;
   modelReferences(config: unknown): { path: string; model: string | null; wrapped: boolean }[];
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { after, before, test } from "node:test";
-import { changePort, EDITED, ENV, lastResult, secretsIn } from "../lab/env-file.mjs";
+import { changePort, changePortInScript, EDITED, ENV, lastResult, readInScript, secretsIn } from "../lab/env-file.mjs";
 import { Lab, searched, wire } from "../lab/lab.mjs";
 import { pdfOf } from "../lab/media.mjs";
 import { until } from "../lab/operator.mjs";
@@ -54,7 +54,13 @@ test("so does one with Windows line ends, edited from its second page", async ()
     const oldText = lastResult(request).split(/\r?\n/).slice(0, 3).join("\n");
     return { tool: "edit", args: { path: "prod.env", edits: [{ oldText, newText: oldText.replace("3000", "8080") }] } };
   };
-  const turn = await lab.turn("Change it", "page", { tool: "read", args: { path: "prod.env", offset: 31 } }, edit, DONE);
+  const turn = await lab.turn(
+    "Change it",
+    "page",
+    { tool: "read", args: { path: "prod.env", offset: 31 } },
+    edit,
+    DONE,
+  );
   assert.equal(lab.read("prod.env"), padding + EDITED.replaceAll("\n", "\r\n"));
   assert.deepEqual(secretsIn(turn.cloud), []);
 });
@@ -68,6 +74,13 @@ test("so does one that a script of code mode copies", async () => {
     return text;`;
   const turn = await lab.turn("Change the port", "code", { tool: "exec", args: { code } }, DONE);
   assert.equal(lab.read(".env"), EDITED, lastResult(turn.steps.at(-1)));
+  assert.deepEqual(secretsIn(turn.cloud), []);
+});
+
+test("a model in code mode gets placeholders, with which it can write another file", async () => {
+  lab.write("other.env", ENV);
+  const turn = await lab.turn("Copy it", "code", readInScript("other.env"), changePortInScript("copy.txt"), DONE);
+  assert.equal(lab.read("copy.txt"), EDITED);
   assert.deepEqual(secretsIn(turn.cloud), []);
 });
 
@@ -97,7 +110,12 @@ test("numbers and keyed strings of earlier tool calls are hidden", async () => {
 test("the pdf tool uploads no document, whichever model it is given", async () => {
   lab.write("letter.pdf", pdfOf("Write to cy@example.org about the contract. ".repeat(6)));
   for (const model of ["anthropic/claude-sonnet-4-6", "spare/other"]) {
-    const turn = await lab.turn("Read it", "pdf", searched("pdf", { pdf: "letter.pdf", prompt: "Sum up", model }), DONE);
+    const turn = await lab.turn(
+      "Read it",
+      "pdf",
+      searched("pdf", { pdf: "letter.pdf", prompt: "Sum up", model }),
+      DONE,
+    );
     const asked = turn.requests.filter(({ body }) => model.endsWith(body.model));
     assert.match(wire(asked), /Write to \[EMAIL_\w+\] about the contract/, lastResult(turn.steps.at(-1)));
     assert.doesNotMatch(turn.cloud, /cy@example|application\/pdf/);
@@ -106,7 +124,12 @@ test("the pdf tool uploads no document, whichever model it is given", async () =
 
 test("a scheduled job's own model is protected", async () => {
   const payload = { kind: "agentTurn", message: "Remind di@example.org", model: "spare/other" };
-  const job = { name: "reminder", schedule: { kind: "every", everyMs: 86_400_000 }, sessionTarget: "isolated", payload };
+  const job = {
+    name: "reminder",
+    schedule: { kind: "every", everyMs: 86_400_000 },
+    sessionTarget: "isolated",
+    payload,
+  };
   const added = await lab.owner.call("cron.add", { ...job, delivery: { mode: "none" } });
   await lab.owner.call("cron.run", { id: added.id, mode: "force" });
   const sent = await until(() => lab.cloud.requests.find(({ body }) => body.model === "other"), "the job");
@@ -143,7 +166,15 @@ test("so is one under agent exec", async () => {
 });
 
 test("a command for which the host loads no plugin is protected by the prefix", async () => {
-  const { code, stderr } = await lab.cli("infer", "model", "run", "--model", "fogclaw/cloud/big", "--prompt", "Write to fay@example.org");
+  const { code, stderr } = await lab.cli(
+    "infer",
+    "model",
+    "run",
+    "--model",
+    "fogclaw/cloud/big",
+    "--prompt",
+    "Write to fay@example.org",
+  );
   assert.equal(code, 0, stderr);
   assert.match(wire(lab.cloud.take()), /Write to \[EMAIL_\w+\]/);
 });

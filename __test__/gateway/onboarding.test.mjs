@@ -32,7 +32,7 @@ const SIGN_INS = {
 };
 const PER_REQUEST =
   /^(content-length|traceparent|x-client-request-id|session[-_]id|x-session-affinity|prompt_cache_key|x-openclaw-.*|openclaw_.*)$/;
-const TEXT = /^(text|content|instructions)$/;
+const TEXT = /^(text|content|instructions|description)$/;
 
 let lab, names;
 const unprotected = {};
@@ -40,7 +40,11 @@ const unprotected = {};
 /** The second turn's request, so that replayed history counts too. */
 async function requestOf(name, session, model = SIGN_INS[name][0]) {
   const key = `agent:main:${name}-${session}`;
-  const patched = await lab.owner.call("sessions.patch", { key, model, thinkingLevel: name === "custom" ? "off" : "high" });
+  const patched = await lab.owner.call("sessions.patch", {
+    key,
+    model,
+    thinkingLevel: name === "custom" ? "off" : "high",
+  });
   assert.equal(patched.error, undefined);
   await lab.turn("Hello", key);
   const turn = await lab.turn("Write to bo@example.org", key, { text: "Sent to [EMAIL_1]" });
@@ -52,7 +56,8 @@ async function requestOf(name, session, model = SIGN_INS[name][0]) {
   return { text: turn.text, headers: JSON.stringify(headers), sent: JSON.stringify(body), shape };
 }
 
-const modelNames = async () => (await lab.owner.call("models.list")).models.map(({ provider, id }) => `${provider}/${id}`);
+const modelNames = async () =>
+  (await lab.owner.call("models.list")).models.map(({ provider, id }) => `${provider}/${id}`);
 
 before(async () => {
   lab = await Lab.create("onboarding");
@@ -75,7 +80,7 @@ before(async () => {
   const tuned = { params: { temperature: 0.3 } };
   const models = { [SONNET]: { ...tuned, alias: "poet" }, [ROTATED]: tuned, "ollama/qwen3:8b": tuned };
   for (const model of ["openai/gpt-5.4", "openai/gpt-5.5"]) models[model] = { agentRuntime: { id: "openclaw" } };
-    lab.configure({ agents: { defaults: { models } }, plugins: { entries: { fogclaw: { enabled: false } } } });
+  lab.configure({ agents: { defaults: { models } }, plugins: { entries: { fogclaw: { enabled: false } } } });
   lab.copyPlugin();
   await lab.start();
   for (const name of Object.keys(SIGN_INS)) unprotected[name] = await requestOf(name, "before");
@@ -105,14 +110,16 @@ for (const [name, [model = "the default", credential]] of Object.entries(SIGN_IN
 }
 
 test("signed reasoning goes back as it came, and a tool that is denied to the provider is not offered", async () => {
-  const { sent, shape } = await requestOf("token", "signed");
-  assert.ok(sent.includes(JSON.stringify({ thinking: THINKING, signature: SIGNATURE }).slice(1, -1)));
-  const offered = shape.body.tools.map(({ name }) => name);
-  assert.deepEqual([offered.includes("read"), offered.includes("exec")], [true, false]);
+  for (const model of [SONNET, `fogclaw/${SONNET}`]) {
+    const { sent, shape } = await requestOf("token", `signed-${model.length}`, model);
+    assert.ok(sent.includes(JSON.stringify({ thinking: THINKING, signature: SIGNATURE }).slice(1, -1)));
+    const offered = shape.body.tools.map(({ name }) => name.toLowerCase());
+    assert.deepEqual([offered.includes("read"), offered.includes("exec")], [true, false], model);
+  }
 });
 
 test("a subscription that has expired is refreshed, on a model that setup has kept from Codex", async () => {
-  const { headers, sent } = await requestOf("subscription", "expired", "openai/gpt-5.4-mini@openai:expired");
+  const { headers, sent } = await requestOf("subscription", "expired", "openai/gpt-5.6-luna@openai:expired");
   assert.ok(headers.includes(subscriptionToken("refreshed")));
   assert.match(headers, /"chatgpt-account-id":"lab-account"/);
   assert.doesNotMatch(sent, /bo@example\.org/);
@@ -128,7 +135,7 @@ test("the next credential is tried when one is refused", async () => {
 });
 
 test("the picker has the models that it had, and /model takes their names and aliases", async () => {
-  assert.ok(names.includes(SONNET));
+  assert.ok(names.includes("cloud/big"), names.join());
   assert.deepEqual(await modelNames(), names);
   for (const [name, id] of [
     ["poet", "claude-sonnet-4-6"],

@@ -188,7 +188,8 @@ test("history too long for the local model is summarised locally", async () => {
   for (const part of [1, 2]) await lab.turn(`${part} ${filler}`, "long");
   // It thinks before it answers, for longer than a summary may be.
   const previous = lab.local.otherwise;
-  lab.local.otherwise = ({ body }) => ((body.max_completion_tokens ?? body.max_tokens) < 1000 ? { text: "" } : previous);
+  lab.local.otherwise = ({ body }) =>
+    (body.max_completion_tokens ?? body.max_tokens) < 1000 ? { text: "" } : previous;
   const turn = await lab.turn(PATIENT, "long");
   lab.local.otherwise = previous;
   assert.match(turn.local, /Summary of the conversation so far:\\n{/);

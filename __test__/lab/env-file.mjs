@@ -20,6 +20,14 @@ export function lastResult({ body }) {
   return typeof content === "string" ? content : content.map(({ text }) => text).join("");
 }
 
+/** The same two steps in code mode, which OpenClaw gives to the larger models. */
+export const readInScript = (path) => ({ tool: "exec", args: { code: `return read(${JSON.stringify({ path })})` } });
+export const readByScript = (request) => JSON.parse(lastResult(request)).value.content;
+export const changePortInScript = (path) => (request) => {
+  const content = readByScript(request).replace("3000", "8080");
+  return { tool: "exec", args: { code: `await write(${JSON.stringify({ path, content })})` } };
+};
+
 /** The step of a model that has read the file, and writes it back with another port. */
 export const changePort = (path) => (request) => ({
   tool: "write",

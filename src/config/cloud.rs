@@ -2,10 +2,30 @@
 
 /// The domains of the providers' own services.
 const DOMAINS: [&str; 24] = [
-    "amazonaws.com", "anthropic.com", "azure.com", "cerebras.ai", "chatgpt.com", "cloudflare.com", "deepinfra.com",
-    "deepseek.com", "fireworks.ai", "githubcopilot.com", "googleapis.com", "groq.com", "huggingface.co", "minimax.io",
-    "mistral.ai", "moonshot.ai", "nvidia.com", "ollama.com", "openai.com", "openrouter.ai", "together.xyz", "vercel.sh",
-    "x.ai", "z.ai",
+    "amazonaws.com",
+    "anthropic.com",
+    "azure.com",
+    "cerebras.ai",
+    "chatgpt.com",
+    "cloudflare.com",
+    "deepinfra.com",
+    "deepseek.com",
+    "fireworks.ai",
+    "githubcopilot.com",
+    "googleapis.com",
+    "groq.com",
+    "huggingface.co",
+    "minimax.io",
+    "mistral.ai",
+    "moonshot.ai",
+    "nvidia.com",
+    "ollama.com",
+    "openai.com",
+    "openrouter.ai",
+    "together.xyz",
+    "vercel.sh",
+    "x.ai",
+    "z.ai",
 ];
 
 /// Whose servers those are, for `provider/model` and the address at which the host reaches it.

@@ -82,7 +82,10 @@ pub(super) fn owner(checks: &mut Checks, host: &Value, config: &Config) {
     });
     for (channel, _) in channels {
         let applies = |owner: &&Value| {
-            owner.as_str().and_then(|owner| owner.split_once(':')).is_none_or(|(own, _)| own.eq_ignore_ascii_case(channel))
+            owner
+                .as_str()
+                .and_then(|owner| owner.split_once(':'))
+                .is_none_or(|(own, _)| own.eq_ignore_ascii_case(channel))
         };
         if !owners.iter().any(applies) {
             let message = format!(

@@ -77,10 +77,19 @@ impl Trial {
         let write = json!({ "name": "write", "arguments": { "path": "written.txt", "content": call } });
         // A blocked prompt would end the trial before any request.
         let unblocked = |action: &Action| if *action == Action::Block { Action::Redact } else { *action };
-        let entity_actions = config.entity_actions.iter().map(|(label, action)| (label.clone(), unblocked(action))).collect();
+        let entity_actions =
+            config.entity_actions.iter().map(|(label, action)| (label.clone(), unblocked(action))).collect();
         let guardrail_mode = if config.guardrail_mode == Mode::Block { Mode::Redact } else { config.guardrail_mode };
         (model.is_some() || references.is_empty()).then(|| Self {
-            settings: json!(Config { model: "none".into(), router, ner, guardian, entity_actions, guardrail_mode, ..config.clone() }),
+            settings: json!(Config {
+                model: "none".into(),
+                router,
+                ner,
+                guardian,
+                entity_actions,
+                guardrail_mode,
+                ..config.clone()
+            }),
             model,
             files: [("AGENTS.md", system), ("result.txt", result), (".env", env_file())].into(),
             prompt,
@@ -141,7 +150,12 @@ pub(super) fn judge(checks: &mut Checks, config: &Config, recording: Option<&Rec
 fn judge_edit(checks: &mut Checks, config: &Config, received: &str, edited: Option<&str>, fix: &str) {
     let Some(edited) = edited else { return checks.pass("files", "The agent cannot read and write files.") };
     if edited != env_file().replace(EDIT[0], EDIT[1]) {
-        checks.add("files", Status::Failure, "A .env file that was read and written back did not keep its secrets.", fix);
+        checks.add(
+            "files",
+            Status::Failure,
+            "A .env file that was read and written back did not keep its secrets.",
+            fix,
+        );
     }
     if hides(config, "SECRET") && ENV_SECRETS.iter().any(|secret| received.contains(&secret[..6])) {
         checks.add("files", Status::Failure, "A part of a secret in a .env file reached the recorder.", fix);

@@ -51,6 +51,11 @@ fn is_switched_on(config: Value) -> bool {
 }
 
 #[napi(catch_unwind)]
+fn in_own_runtime(config: Value, agent: Option<String>, model: String) -> napi::Result<Value> {
+    to_js(setup::in_own_runtime(&config, agent.as_deref(), &model))
+}
+
+#[napi(catch_unwind)]
 fn not_wrapped(model: String) -> String {
     Error::NotWrapped(model).to_string()
 }

@@ -46,7 +46,8 @@ impl Engine {
     pub async fn confine(&self, call: Value, params: Value) -> napi::Result<Value> {
         let (router, guardian, call) = (self.router.clone(), self.guardian.clone(), from_js::<ToolCall>(call)?);
         let pdf = self.pdf_model.overrides(&call.tool, &params);
-        let mut confinement = in_background(move || router.confine(&call, &params, &guardian.rate(&call, &params))).await?;
+        let mut confinement =
+            in_background(move || router.confine(&call, &params, &guardian.rate(&call, &params))).await?;
         confinement.overrides.extend(pdf);
         to_js(confinement)
     }

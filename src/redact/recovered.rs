@@ -21,7 +21,8 @@ pub(super) fn entities(text: &[u16], stretches: &[Range<usize>]) -> Vec<Entity> 
         // After an empty value, the host takes the next line for it.
         let starts_line = text[..stretch.start].last().is_some_and(|unit| ascii(*unit) == b'\n');
         let name = value.iter().take_while(|unit| matches!(ascii(**unit), b'A'..=b'Z' | b'0'..=b'9' | b'_')).count();
-        let is_line = starts_line && matches!((name, value.get(name).map(|unit| ascii(*unit))), (1..=40, Some(b'=')) | (0, Some(b'#')));
+        let is_line = starts_line
+            && matches!((name, value.get(name).map(|unit| ascii(*unit))), (1..=40, Some(b'=')) | (0, Some(b'#')));
         let has = |test: fn(&u8) -> bool| value.iter().any(|unit| test(&ascii(*unit)));
         let is_generated = value.len() >= 16 || (has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic));
         let label = if is_generated { Label::fixed("SECRET") } else { MASKED };
@@ -54,13 +55,16 @@ impl Redactor {
         self.in_session(names, |session| {
             let entries = || session.vault.entries.iter().filter(|entry| entry.label != LITERAL && !entry.bare);
             let known = |(head, tail): &(&[u16], &[u16])| {
-                let fits = |text: &[u16]| text.len() > head.len() + tail.len() && text.starts_with(head) && text.ends_with(tail);
+                let fits = |text: &[u16]| {
+                    text.len() > head.len() + tail.len() && text.starts_with(head) && text.ends_with(tail)
+                };
                 let values = entries().filter(|entry| entry.value.as_deref().is_some_and(fits));
                 // A long placeholder is masked like a value, with or without its closing bracket.
-                let placeholders = entries().filter(|_| ascii(head[0]) == b'[').flat_map(|entry| {
-                    [utf16(&entry.placeholder), utf16(entry.placeholder.trim_end_matches(']'))]
-                });
-                let mut all = values.map(|entry| utf16(&entry.placeholder)).chain(placeholders.filter(|text| fits(text)));
+                let placeholders = entries()
+                    .filter(|_| ascii(head[0]) == b'[')
+                    .flat_map(|entry| [utf16(&entry.placeholder), utf16(entry.placeholder.trim_end_matches(']'))]);
+                let mut all =
+                    values.map(|entry| utf16(&entry.placeholder)).chain(placeholders.filter(|text| fits(text)));
                 all.next().filter(|_| all.next().is_none())
             };
             Ok(ends.iter().map(known).collect())

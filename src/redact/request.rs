@@ -60,7 +60,9 @@ impl Part {
     fn origin(self) -> Origin {
         match self {
             Self::System | Self::Tool | Self::UnseenResult => Origin::Outside,
-            Self::Prompt | Self::Relayed | Self::Result | Self::Work | Self::Arguments | Self::Block => Origin::Conversation,
+            Self::Prompt | Self::Relayed | Self::Result | Self::Work | Self::Arguments | Self::Block => {
+                Origin::Conversation
+            }
             Self::Reply => Origin::Reply,
         }
     }
@@ -100,7 +102,9 @@ impl Redactor {
         }
         let find = || {
             let mut found = self.hidden_in(&leaves)?;
-            for (structure, span) in structures.iter().zip(&spans).filter_map(|(read, span)| Some((read.as_ref()?, span))) {
+            for (structure, span) in
+                structures.iter().zip(&spans).filter_map(|(read, span)| Some((read.as_ref()?, span)))
+            {
                 let in_outline = self.hidden_in(&[(&structure.outline, Part::Work)])?.concat();
                 structure.share_out(&in_outline, &mut found[span.clone()]);
             }
@@ -150,7 +154,12 @@ impl Redactor {
     }
 
     /// The same result with its details, as the host stores it.
-    pub fn redact_stored_result(&self, names: &SessionNames, tool: &str, texts: &[&[u16]]) -> Result<Vec<Option<Text>>> {
+    pub fn redact_stored_result(
+        &self,
+        names: &SessionNames,
+        tool: &str,
+        texts: &[&[u16]],
+    ) -> Result<Vec<Option<Text>>> {
         self.redact_result(names, tool, &texts.iter().map(|text| (*text, &[][..])).collect::<Vec<_>>(), true)
     }
 
@@ -162,8 +171,10 @@ impl Redactor {
         seen: bool,
     ) -> Result<Vec<Option<Text>>> {
         let ours = seen || destination::stays_in_session(tool);
-        let texts: Vec<_> =
-            unmasked.iter().map(|(text, _)| (*text, if ours { Origin::Conversation } else { Origin::Outside })).collect();
+        let texts: Vec<_> = unmasked
+            .iter()
+            .map(|(text, _)| (*text, if ours { Origin::Conversation } else { Origin::Outside }))
+            .collect();
         // The second time is in a synchronous hook, where only the rules may run.
         let part = if seen { Part::Result } else { Part::UnseenResult };
         let mut found = self.hidden_in(&texts.iter().map(|(text, _)| (*text, part)).collect::<Vec<_>>())?;

@@ -109,7 +109,9 @@ impl Structure {
             match value {
                 Value::Object(members) => {
                     let members = members.iter();
-                    members.map(|(key, member)| (next().unwrap_or_else(|| key.clone()), rebuilt(member, next))).collect()
+                    members
+                        .map(|(key, member)| (next().unwrap_or_else(|| key.clone()), rebuilt(member, next)))
+                        .collect()
                 }
                 Value::Array(items) => items.iter().map(|item| rebuilt(item, next)).collect(),
                 Value::String(_) | Value::Number(_) => next().map_or_else(|| value.clone(), Value::from),

@@ -119,7 +119,10 @@ impl Router {
                     ),
                 )
             },
-            |command| Confinement { overrides: Map::from_iter([("command".into(), command.into())]), ..Confinement::default() },
+            |command| Confinement {
+                overrides: Map::from_iter([("command".into(), command.into())]),
+                ..Confinement::default()
+            },
         )
     }
 

@@ -190,7 +190,13 @@ impl Router {
         Ok(highest([job, self.classify_content(text, part, tool_call, cwd)?]))
     }
 
-    fn classify_content(&self, text: &[u16], part: Part, tool_call: &Value, cwd: Option<&Path>) -> Result<Option<Match>> {
+    fn classify_content(
+        &self,
+        text: &[u16],
+        part: Part,
+        tool_call: &Value,
+        cwd: Option<&Path>,
+    ) -> Result<Option<Match>> {
         match part {
             Part::Prompt => {
                 let mut entities = self.redactor.entities_in(text, &[], Some(Instant::now()))?;
@@ -199,14 +205,16 @@ impl Router {
                     Ok(self.policies.message(text, &crate::detect::merge(entities)))
                 })
             }
-            Part::Relayed | Part::Result | Part::UnseenResult | Part::Block => self.verdicts.get((text, part, tool_call), || {
-                let (named, entities) = (paths::named_by(tool_call), self.entities(text)?);
-                let in_memory = paths::reads_memory(tool_call) && self.without_private_notes(text)?.is_some();
-                let memory =
-                    in_memory.then(|| Match { rule: "private_memory".into(), sensitivity: Sensitivity::Sensitive });
-                let marked = cwd.map(|cwd| self.marked(&paths::quoted_in(text), cwd)).transpose()?.flatten();
-                Ok(highest([self.policies.result(text, &entities, &named), memory, marked]))
-            }),
+            Part::Relayed | Part::Result | Part::UnseenResult | Part::Block => {
+                self.verdicts.get((text, part, tool_call), || {
+                    let (named, entities) = (paths::named_by(tool_call), self.entities(text)?);
+                    let in_memory = paths::reads_memory(tool_call) && self.without_private_notes(text)?.is_some();
+                    let memory =
+                        in_memory.then(|| Match { rule: "private_memory".into(), sensitivity: Sensitivity::Sensitive });
+                    let marked = cwd.map(|cwd| self.marked(&paths::quoted_in(text), cwd)).transpose()?.flatten();
+                    Ok(highest([self.policies.result(text, &entities, &named), memory, marked]))
+                })
+            }
             _ => Ok(None),
         }
     }

@@ -51,7 +51,8 @@ impl Sandbox {
             ran.status.success().then_some(scratch).ok_or_else(|| cause(String::from_utf8_lossy(&ran.stderr).trim()))
         };
         let scratch = self.works[level as usize].get_or_try_init(|| {
-            trial(Scratch::Limited).or_else(|why| if why.contains("--size") { trial(Scratch::Unlimited) } else { Err(why) })
+            trial(Scratch::Limited)
+                .or_else(|why| if why.contains("--size") { trial(Scratch::Unlimited) } else { Err(why) })
         })?;
         self.line(command, workspace, level, *scratch)
     }
@@ -116,7 +117,10 @@ impl Sandbox {
 }
 
 fn cause(complaint: &str) -> String {
-    if ["uid map: Permission denied", "RTM_NEWADDR: Operation not permitted"].iter().any(|sign| complaint.contains(sign)) {
+    if ["uid map: Permission denied", "RTM_NEWADDR: Operation not permitted"]
+        .iter()
+        .any(|sign| complaint.contains(sign))
+    {
         return "AppArmor denies bubblewrap its user namespace, as Ubuntu 24.04 does until a profile for /usr/bin/bwrap \
                 allows `userns`"
             .into();

@@ -31,4 +31,5 @@ pub use model::split_profile;
 pub use overlay::overlay;
 pub use plan::{Options, Plan, plan};
 pub use reference::{Reference, references};
+pub use runtime::in_own_runtime;
 pub use undo::undo;

@@ -7,7 +7,7 @@ use regex::Regex;
 
 pub const WRAPPER: &str = "fogclaw";
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 pub struct Model {
     pub provider: String,
     pub id: String,

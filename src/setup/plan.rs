@@ -54,7 +54,8 @@ fn take_prefix_off(draft: &mut Draft) {
     let mentions_prefix = |edit: &Edit| serde_json::to_string(edit).is_ok_and(|edit| edit.contains("\"fogclaw/"));
     if draft.journal.edits.iter().any(mentions_prefix) {
         let plugin = Path::new(PLUGIN);
-        let enables = |path: &Path| path.starts_with(&plugin) || plugin.starts_with(path) || *path == Path::new("plugins.allow");
+        let enables =
+            |path: &Path| path.starts_with(&plugin) || plugin.starts_with(path) || *path == Path::new("plugins.allow");
         let wrapping: Vec<_> = draft.journal.edits.extract_if(.., |edit| !enables(edit.path())).collect();
         revert_all(&mut draft.config, &wrapping);
     }
@@ -102,7 +103,8 @@ fn keep_side_calls_local(draft: &mut Draft) {
     }
     // Left to itself, the image tool may pick a service that is no chat model, and so is not routed.
     let defaults = Scope::defaults(&config);
-    let is_routed = |text: &&str| defaults.resolve(text).is_some_and(|model| foreign_runtime(&defaults, &model).is_none());
+    let is_routed =
+        |text: &&str| defaults.resolve(text).is_some_and(|model| foreign_runtime(&defaults, &model).is_none());
     if let Some(model) = defaults.primary("model").filter(is_routed) {
         draft.set_if_absent(&defaults.path.key("imageModel"), json!(split_profile(model).0));
     }

@@ -22,6 +22,14 @@ pub fn foreign_runtime(scope: &Scope, model: &Model) -> Option<String> {
     }
 }
 
+/// The model, if the host is sure to run it itself for this agent.
+pub fn in_own_runtime(config: &Value, agent: Option<&str>, model: &str) -> Option<Model> {
+    let is_this = |scope: &Scope| scope.path.last_key().or_else(|| scope.get("id")?.as_str()) == agent;
+    let scope = Scope::agents(config).into_iter().find(is_this).unwrap_or_else(|| Scope::defaults(config));
+    let model = Model::parse(model).filter(|model| !model.is_wrapped() && foreign_runtime(&scope, model).is_none())?;
+    (chosen(&scope, &model).as_deref() == Some("openclaw") || !may_run_on_codex(&scope, &model)).then_some(model)
+}
+
 /// Where the user has chosen no runtime, the host picks Codex for any official route, if that is installed.
 fn may_run_on_codex(scope: &Scope, model: &Model) -> bool {
     let url = scope.config["models"]["providers"]["openai"]["baseUrl"].as_str();
@@ -60,4 +68,3 @@ fn chosen(scope: &Scope, model: &Model) -> Option<String> {
         .or_else(|| listed("*"))
         .or_else(|| id(provider))
 }
-

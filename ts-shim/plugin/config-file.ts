@@ -57,7 +57,10 @@ async function writeBesideInclude(key: string, config: HostConfig): Promise<void
   const wanted = plain({ ...sourceConfig, [key]: config[key] });
   const before = await readFile(path);
   await copyFile(path, `${path}.bak`);
-  await writeFile(path, `${JSON.stringify(addon.overlayConfig(plain(parsed), plain(sourceConfig), wanted), null, 2)}\n`);
+  await writeFile(
+    path,
+    `${JSON.stringify(addon.overlayConfig(plain(parsed), plain(sourceConfig), wanted), null, 2)}\n`,
+  );
   const result = await readConfig().catch(() => undefined);
   if (result && isDeepStrictEqual(plain(result.sourceConfig[key]), plain(config[key]))) return;
   await writeFile(path, before);

@@ -179,6 +179,17 @@ export function hostInternal<Signature>(file: string, name: string): Signature {
   return found;
 }
 
+export interface PluginRegistry {
+  providers: { provider: { id: string; hookAliases?: string[] } }[];
+  toolMetadata?: { metadata: { toolName: string; risk?: string } }[];
+}
+
+/** What the plugins of the current run have registered. */
+export async function scopedRegistry(): Promise<PluginRegistry | undefined> {
+  type Runtime = { getPluginRuntimeGatewayRequestScope(): { pluginRegistry?: PluginRegistry } | undefined };
+  return (await sdk<Runtime>("plugin-runtime")).getPluginRuntimeGatewayRequestScope()?.pluginRegistry;
+}
+
 /** For a command, which has no runtime to ask. */
 export async function stateFolder(): Promise<string> {
   return (await sdk<{ resolveStateDir(): string }>("state-paths")).resolveStateDir();

@@ -45,7 +45,9 @@ export async function unmasked(
   for (const message of context.messages) {
     const { role, content } = message;
     const hasCalls = role === "assistant" && Array.isArray(content);
-    messages.push(await unmaskTexts(hasCalls ? { ...message, content: await Promise.all(content.map(unmaskCall)) } : message));
+    messages.push(
+      await unmaskTexts(hasCalls ? { ...message, content: await Promise.all(content.map(unmaskCall)) } : message),
+    );
   }
   return { ...context, messages };
 }

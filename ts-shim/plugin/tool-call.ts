@@ -1,18 +1,15 @@
 // What the host knows of a tool call, in the form that the addon takes.
 import type { RiskLevel } from "../../index.js";
 import { plain, type ToolCall } from "../addon.js";
-import { sdk, type PluginApi, type ToolContext, type ToolEvent } from "./host.js";
+import { scopedRegistry, sdk, type PluginApi, type PluginRegistry, type ToolContext, type ToolEvent } from "./host.js";
 import { describeRun, headless, runs, workspaceOf } from "./runs.js";
-
-type Registry = { toolMetadata?: { metadata: { toolName: string; risk?: string } }[] };
 
 const LEVELS: Record<string, RiskLevel> = { low: "safe", medium: "mutating", high: "destructive" };
 
 /** What the tool's plugin gave to `registerToolMetadata`. The host keeps that from hooks, so we read its registry. */
 async function declaredLevel(tool: string): Promise<RiskLevel | undefined> {
-  type Runtime = { getPluginRuntimeGatewayRequestScope(): { pluginRegistry?: Registry } | undefined };
-  const scoped = (await sdk<Runtime>("plugin-runtime")).getPluginRuntimeGatewayRequestScope()?.pluginRegistry;
-  const globals = globalThis as Record<symbol, { registry?: Registry } | undefined>;
+  const scoped = await scopedRegistry();
+  const globals = globalThis as Record<symbol, { registry?: PluginRegistry } | undefined>;
   const active = globals[Symbol.for("openclaw.plugins.hook-runner-global-state")]?.registry;
   const entries = [scoped, active].flatMap((registry) => registry?.toolMetadata ?? []);
   return LEVELS[entries.find(({ metadata }) => metadata.toolName === tool)?.metadata.risk ?? ""];
@@ -24,11 +21,7 @@ async function isSandboxedByHost(api: PluginApi, { agentId, sessionKey }: ToolCo
     .sandboxed;
 }
 
-export async function describeCall(
-  api: PluginApi,
-  event: ToolEvent,
-  context: ToolContext,
-): Promise<ToolCall> {
+export async function describeCall(api: PluginApi, event: ToolEvent, context: ToolContext): Promise<ToolCall> {
   const known = runs.get(context.runId);
   const run = known?.run ?? describeRun(api, context, headless || context.requester?.senderIsOwner === true);
   return plain({

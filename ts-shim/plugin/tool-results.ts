@@ -36,7 +36,11 @@ export function registerResultHooks(api: PluginApi, engine: () => Engine): void 
       const withheld = await engine().screenResult(session, tool, params, texts);
       const screened = texts.map((text, at) => withheld[at] ?? text);
       const cwd = workspaceOf(api, context);
-      const redacted = await engine().redactResult(session, plain({ id: toolCallId, name: toolName, arguments: args, cwd }), screened);
+      const redacted = await engine().redactResult(
+        session,
+        plain({ id: toolCallId, name: toolName, arguments: args, cwd }),
+        screened,
+      );
       const content = rebuild(screened.map((text, at) => redacted[at] ?? text)).flatMap(split);
       const question = unanswered.get(toolCallId);
       if (question) {

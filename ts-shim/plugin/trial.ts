@@ -21,10 +21,15 @@ function runTurn({ model, prompt }: Trial, workspace: string, own: typeof trial)
   const options = ["--json", "--cwd", workspace, "--code-mode", "direct", "--timeout", String(PATIENCE_SECONDS)];
   const args = [host, "agent", "exec", ...options, ...(model ? ["--model", model] : []), prompt];
   return new Promise((resolve) =>
-    execFile(process.execPath, args, { env: { ...process.env, FOGCLAW_TRIAL: JSON.stringify(own) } }, (error, out, log) => {
-      const reported = out.match(/"message": ("(?:[^"\\]|\\.)*")/)?.[1];
-      resolve(error ? (reported ? JSON.parse(reported) : log.trim().split("\n").at(-1)) : undefined);
-    }).stdin?.end(),
+    execFile(
+      process.execPath,
+      args,
+      { env: { ...process.env, FOGCLAW_TRIAL: JSON.stringify(own) } },
+      (error, out, log) => {
+        const reported = out.match(/"message": ("(?:[^"\\]|\\.)*")/)?.[1];
+        resolve(error ? (reported ? JSON.parse(reported) : log.trim().split("\n").at(-1)) : undefined);
+      },
+    ).stdin?.end(),
   );
 }
 

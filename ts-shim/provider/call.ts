@@ -62,7 +62,13 @@ export async function callModel(engine: Engine, call: Call): Promise<Stream> {
   const stream =
     routing.model === nameOf(asked)
       ? await call.transport(asked, await outgoing(context, asked), own)
-      : relabelled(patiently(sendElsewhere(routing, call, (model) => outgoing(context, model)), options), asked);
+      : relabelled(
+          patiently(
+            sendElsewhere(routing, call, (model) => outgoing(context, model)),
+            options,
+          ),
+          asked,
+        );
   const answered = routing.whenDown ? endingOnFailure(stream, routing.whenDown, asked, options) : stream;
   const revealer = revealerFor(engine, session, call);
   const reply = revealer ? revealed(rememberCalls(engine, session, answered), revealer) : answered;

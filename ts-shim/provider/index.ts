@@ -11,7 +11,8 @@ import type { Stream } from "./stream.js";
 
 /** Without an engine, FogClaw is switched off. */
 export function registerProvider(api: PluginApi, engine?: () => Engine): void {
-  const protect = engine && ((call: Call): Promise<Stream> => callModel(engine(), trial ? toRecorder(call, trial.url) : call));
+  const protect =
+    engine && ((call: Call): Promise<Stream> => callModel(engine(), trial ? toRecorder(call, trial.url) : call));
   registerPrefix(api, protect);
   intercept(api, protect && ((call) => asHostStream(call.model, call.options, () => protect(call))));
 }

@@ -1,7 +1,7 @@
 // The provider behind references of the form `fogclaw/<provider>/<model>`. The host treats such a model as one of its
 // own runtime, with no way of its own to reach the real provider: no other program runs it, and `pdf` uploads nothing.
-import { plain } from "../addon.js";
-import type { PluginApi } from "../plugin/host.js";
+import { addon, plain } from "../addon.js";
+import { scopedRegistry, type PluginApi } from "../plugin/host.js";
 import { nameOf, type Call } from "./call.js";
 import {
   asReal,
@@ -80,9 +80,22 @@ async function* forgettingOnError(stream: Stream, reference: string, place: Plac
   }
 }
 
+/** Whether this run has the provider's plugin. */
+async function isLoaded(id: string): Promise<boolean> {
+  const providers = (await scopedRegistry())?.providers ?? [];
+  return providers.some(({ provider }) => provider.id === id || provider.hookAliases?.includes(id));
+}
+
 export function registerPrefix(api: PluginApi, protect?: (call: Call) => Promise<Stream>): void {
   api.on("gateway_start", offerCredential);
   followReloads(api);
+  // On the real model, a run gets the user's tool policy for that provider, and its credentials in rotation.
+  api.on("before_model_resolve", async (_, { modelProviderId, modelId = "", agentId }) => {
+    const real = modelProviderId === "fogclaw" && addon.inOwnRuntime(plain(api.config), agentId, modelId);
+    return real && (await isLoaded(real.provider))
+      ? { providerOverride: real.provider, modelOverride: real.id }
+      : undefined;
+  });
   api.registerProvider({
     ...Object.fromEntries(DELEGATED.map((hook) => [hook, delegate(hook)])),
     id: "fogclaw",

@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import type { ScriptedCall, Trial } from "../addon.js";
 import type { Call } from "./call.js";
-import { builtInTransport } from "./transport.js";
+import { builtInTransport, cleared } from "./transport.js";
 
 interface Request {
   messages: { role: string; content: string }[];
@@ -24,11 +24,24 @@ export interface Recorder {
 export function toRecorder(call: Call, baseUrl: string): Call {
   return {
     ...call,
-    transport({ provider, id, input, contextWindow, maxTokens, cost }, context, options) {
-      const model = { provider, id, name: id, input, contextWindow, maxTokens, cost, api: "openai-completions", baseUrl };
-      const ownServer = { ...model, [Symbol.for("openclaw.modelProviderRequestTransport")]: { allowPrivateNetwork: true } };
+    transport: cleared(({ provider, id, input, contextWindow, maxTokens, cost }, context, options) => {
+      const model = {
+        provider,
+        id,
+        name: id,
+        input,
+        contextWindow,
+        maxTokens,
+        cost,
+        api: "openai-completions",
+        baseUrl,
+      };
+      const ownServer = {
+        ...model,
+        [Symbol.for("openclaw.modelProviderRequestTransport")]: { allowPrivateNetwork: true },
+      };
       return builtInTransport(ownServer, context, { signal: options?.signal, apiKey: "none-needed" });
-    },
+    }),
   };
 }
 

@@ -39,7 +39,9 @@ export async function* revealed(stream: Stream, reveal: Revealer): Stream {
     ),
   });
   const soFar = (event: StreamEvent): StreamEvent =>
-    event.partial ? { ...event, partial: withTexts(event.partial, (_, index) => blocks.get(index)?.shown ?? "") } : event;
+    event.partial
+      ? { ...event, partial: withTexts(event.partial, (_, index) => blocks.get(index)?.shown ?? "") }
+      : event;
 
   for await (const event of stream) {
     const index = event.contentIndex ?? 0;

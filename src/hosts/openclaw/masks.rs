@@ -47,6 +47,8 @@ pub struct StoredCall {
 enum Version {
     /// The session's latest messages, as they were typed.
     Messages,
+    /// The `.env` files that the session read last. No middleware sees what a script of code mode reads.
+    LatestFiles,
     Arguments,
     /// A result as we passed it on.
     Redacted,
@@ -83,17 +85,24 @@ impl Masks {
 
     /// Notes a person's message, which the host masks before the run starts.
     pub fn remember_message(&self, session_key: &str, text: Text) {
-        let key = (Some(session_key.into()), String::new(), Version::Messages);
+        self.append((Some(session_key.into()), String::new(), Version::Messages), vec![text], MOST_MESSAGES);
+    }
+
+    fn append(&self, key: Key, mut texts: Vec<Text>, most: usize) {
         let earlier = self.originals.get(&key).unwrap_or_default();
-        let kept = earlier[earlier.len().saturating_sub(MOST_MESSAGES)..].iter().cloned();
-        self.originals.insert(key, kept.chain([text]).collect());
+        texts.extend(earlier.iter().filter(|text| !texts.contains(text)).take(most).cloned().collect::<Vec<_>>());
+        self.originals.insert(key, texts.into());
     }
 
     /// Redacts a result that we have not seen, with the secrets that the host has taken out of it.
-    pub fn redact_result(&self, names: &SessionNames, call: &StoredCall, texts: &[&[u16]]) -> Result<Vec<Option<Text>>> {
+    pub fn redact_result(
+        &self,
+        names: &SessionNames,
+        call: &StoredCall,
+        texts: &[&[u16]],
+    ) -> Result<Vec<Option<Text>>> {
         let recover = |text: &&[u16]| {
-            let stubs = stubs::find(text);
-            (!stubs.is_empty()).then(|| best(text, &stubs, &self.files(names, call))).flatten()
+            (!stubs::find(text).is_empty()).then(|| anywhere_in(text, &self.files(names, call))).flatten()
         };
         let recovered: Vec<_> = texts.iter().map(recover).collect();
         let whole: Vec<_> = texts
@@ -118,7 +127,9 @@ impl Masks {
         }
         let originals = match call {
             Some(call) if call.own => self.originals.get(&key(names, &call.id, Version::Arguments)).unwrap_or_default(),
-            Some(call) => self.originals.get(&key(names, &call.id, Version::Redacted)).unwrap_or_else(|| self.files(names, call)),
+            Some(call) => {
+                self.originals.get(&key(names, &call.id, Version::Redacted)).unwrap_or_else(|| self.files(names, call))
+            }
             None => {
                 let messages = self.originals.get(&(names.key.clone(), String::new(), Version::Messages));
                 // A message that only begins alike is another one.
@@ -135,12 +146,19 @@ impl Masks {
     /// all. `Err` inside is the reason why the call must not run.
     pub fn repair(&self, call: &ToolCall, texts: &[&[u16]]) -> Result<Result<Vec<Option<Text>>, String>> {
         let mut repaired = vec![None; texts.len()];
+        let latest = key(&call.run.session, "", Version::LatestFiles);
+        if call.tool == "read" && paths::in_params(&call.params).any(holds_live_secrets) {
+            self.append(latest.clone(), read_files(&call.tool, &call.params, call.cwd.as_deref()), MOST_FILES);
+        }
         if !WRITING_TOOLS.contains(&call.tool.as_str()) || texts.iter().all(|text| stubs::find(text).is_empty()) {
             return Ok(Ok(repaired));
         }
-        let files = read_files(&call.tool, &call.params, call.cwd.as_deref());
+        let mut files = read_files(&call.tool, &call.params, call.cwd.as_deref());
+        if files.is_empty() {
+            files = self.originals.get(&latest).unwrap_or_default().to_vec();
+        }
         // Elsewhere, three stars are as likely to be meant.
-        let is_env = paths::in_params(&call.params).any(holds_live_secrets) && !files.is_empty();
+        let is_env = paths::in_params(&call.params).any(holds_live_secrets);
         let is_copied = |stub: &Stub, text: &[u16]| {
             let line = line_around(text, stub.range.clone(), 256);
             let is_value = text[line.start..stub.range.start].contains(&u16::from(b'='));
@@ -188,6 +206,9 @@ impl Masks {
         let key = key(names, &call.id, Version::Files);
         self.originals.get(&key).unwrap_or_else(|| {
             let files: Arc<[Text]> = read_files(&call.name, &call.arguments, call.cwd.as_deref()).into();
+            let latest = || self.originals.get(&self::key(names, "", Version::LatestFiles)).unwrap_or_default();
+            let is_script = call.name == "wait" || call.arguments.get("code").is_some();
+            let files = if is_script { latest() } else { files };
             self.originals.insert(key, files.clone());
             files
         })
@@ -208,6 +229,12 @@ fn best(text: &[u16], stubs: &[Stub], originals: &[Text]) -> Option<Recovered> {
     all.iter().all(|other| other.values.len() < best.values.len() || other.text == best.text).then_some(best)
 }
 
+fn anywhere_in(text: &[u16], originals: &[Text]) -> Option<Recovered> {
+    let stubs = Some(stubs::find(text)).filter(|stubs| !stubs.is_empty())?;
+    // Each level of JSON doubles the backslashes of the next, so the text's size bounds the depth.
+    stubs::recover_in_json(text, |string| anywhere_in(string, originals)).or_else(|| best(text, &stubs, originals))
+}
+
 fn contains(text: &[u16], part: &[u16]) -> bool {
     text.windows(part.len().max(1)).any(|window| window == part)
 }
@@ -217,7 +244,8 @@ fn read_files(tool: &str, params: &Value, cwd: Option<&Path>) -> Vec<Text> {
     let folder = resolve(tool_search::behind(tool, params).1["workdir"].as_str().unwrap_or_default(), cwd);
     let named = paths::named_by(&json!({ "name": tool, "arguments": params }));
     let files = named.iter().map(|path| resolve(path, &folder));
-    let readable = files.filter(|file| file.metadata().is_ok_and(|about| about.is_file() && about.len() <= LARGEST_FILE));
+    let readable =
+        files.filter(|file| file.metadata().is_ok_and(|about| about.is_file() && about.len() <= LARGEST_FILE));
     readable.take(MOST_FILES).filter_map(|file| Some(utf16(&String::from_utf8_lossy(&fs::read(file).ok()?)))).collect()
 }
 

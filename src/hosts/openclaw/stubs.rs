@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde_json::Value;
+
 use crate::text::{Text, ascii, utf16};
 
 const ELLIPSIS: u16 = '…' as u16;
@@ -111,6 +113,38 @@ pub fn recover(masked: &[u16], stubs: &[Stub], original: &[u16]) -> Option<Recov
     (!recovered.values.is_empty()).then_some(recovered)
 }
 
+/// The same for each string of a JSON text, as a script of code mode returns what it has read.
+pub fn recover_in_json(json: &[u16], recover: impl Fn(&[u16]) -> Option<Recovered>) -> Option<Recovered> {
+    let escaped = |text: &[u16]| {
+        let quoted = utf16(&Value::from(String::from_utf16_lossy(text)).to_string());
+        quoted[1..quoted.len() - 1].to_vec()
+    };
+    let json = String::from_utf16(json).ok().filter(|json| json.starts_with(['{', '[', '"']))?;
+    let (mut recovered, mut rest) = (Recovered::default(), json.as_str());
+    while let Some(start) = rest.find('"') {
+        let mut strings = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<String>();
+        let Some(Ok(string)) = strings.next() else { break };
+        let end = start + strings.byte_offset();
+        if let Some(inner) = recover(&utf16(&string)) {
+            recovered.text.extend(utf16(&rest[..=start]));
+            let mut copied = 0;
+            for value in inner.values {
+                recovered.text.extend(escaped(&inner.text[copied..value.start]));
+                let start = recovered.text.len();
+                recovered.text.extend(escaped(&inner.text[value.clone()]));
+                recovered.values.push(start..recovered.text.len());
+                copied = value.end;
+            }
+            recovered.text.extend(escaped(&inner.text[copied..]).into_iter().chain(utf16("\"")));
+        } else {
+            recovered.text.extend(utf16(&rest[..end]));
+        }
+        rest = &rest[end..];
+    }
+    recovered.text.extend(utf16(rest));
+    (!recovered.values.is_empty()).then_some(recovered)
+}
+
 /// One stub, to be looked for in the original.
 struct Place<'a> {
     masked: &'a [u16],
@@ -209,7 +243,10 @@ mod tests {
         let original = "[a]\nKEY=one\nPORT=1\n[b]\nKEY=two\nPORT=2\nOLD_KEY=three\n";
         assert_eq!(recovered("KEY=***\nPORT=2\n\n[2 more lines]", original), "KEY=two\nPORT=2\n\n[2 more lines]");
         assert_eq!(recovered(".env:7:OLD_KEY=***", original), ".env:7:OLD_KEY=three");
-        assert_eq!(recovered("[b]\nKEY=***\nPORT=9\nNEW=1\nOLD_KEY=***\n", original), "[b]\nKEY=two\nPORT=9\nNEW=1\nOLD_KEY=three\n");
+        assert_eq!(
+            recovered("[b]\nKEY=***\nPORT=9\nNEW=1\nOLD_KEY=***\n", original),
+            "[b]\nKEY=two\nPORT=9\nNEW=1\nOLD_KEY=three\n"
+        );
     }
 
     #[test]

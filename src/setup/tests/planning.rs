@@ -33,7 +33,10 @@ fn names_resolve_as_in_the_host() {
 fn a_reference_with_a_profile_loses_the_prefix() {
     let config = with_defaults(json!({ "model": { "primary": "fogclaw/a/b@a:work", "fallbacks": ["fogclaw/c/d"] } }));
     let planned = plan(&config, &Options::default(), &Journal::default()).config;
-    assert_eq!(planned["agents"]["defaults"]["model"], json!({ "primary": "a/b@a:work", "fallbacks": ["fogclaw/c/d"] }));
+    assert_eq!(
+        planned["agents"]["defaults"]["model"],
+        json!({ "primary": "a/b@a:work", "fallbacks": ["fogclaw/c/d"] })
+    );
 }
 
 #[test]

@@ -32,7 +32,8 @@ fn a_reference_that_was_moved_is_followed_and_one_of_the_users_own_is_named() {
     let model = &mut config["agents"]["defaults"]["model"];
     *model = json!({ "primary": model["fallbacks"][0], "fallbacks": ["fogclaw/c/d", model["primary"]] });
     let undone = undo(&config, &journal);
-    let expected = json!({ "primary": "mini", "fallbacks": ["fogclaw/c/d", "anthropic/claude-opus-5@anthropic:setup-1"] });
+    let expected =
+        json!({ "primary": "mini", "fallbacks": ["fogclaw/c/d", "anthropic/claude-opus-5@anthropic:setup-1"] });
     assert_eq!(undone.config["agents"]["defaults"]["model"], expected);
     assert_eq!(undone.gaps[0].path, "agents.defaults.model.fallbacks[0]");
 }
@@ -48,7 +49,8 @@ fn a_container_stays_if_the_user_put_something_in_it() {
 #[test]
 fn beside_an_include_only_the_difference_is_written_and_taken_away_again() {
     let written = json!({ "$include": "all.json", "gateway": { "port": 1 } });
-    let before = json!({ "gateway": { "port": 1 }, "plugins": { "allow": ["telegram"], "entries": { "telegram": {} } } });
+    let before =
+        json!({ "gateway": { "port": 1 }, "plugins": { "allow": ["telegram"], "entries": { "telegram": {} } } });
     let after = planned(&before).config;
     let changed = overlay(&written, &before, &after);
     let entries = json!({ "fogclaw": after["plugins"]["entries"]["fogclaw"] });
