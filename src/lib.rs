@@ -21,6 +21,7 @@ pub mod redact;
 mod report;
 pub mod route;
 pub mod setup;
+mod shell;
 pub mod store;
 pub mod text;
 mod tool_search;

@@ -147,7 +147,18 @@ function load(): Addon {
 
 export const addon: Addon = load();
 
-/** Drops what JSON has no form for, such as `undefined`, which the addon would refuse. */
+/** More than the addon lets a tool call have, so no call runs with a part left out. */
+export const MAX_DEPTH = 100;
+export const TOO_DEEP = "[left out by FogClaw: nested too deeply]";
+
+/** Drops what JSON has no form for, which the addon would refuse, and what is deep enough to overflow its stack. */
 export function plain<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value ?? null));
+  const depths = new Map<unknown, number>();
+  function bounded(this: unknown, _key: string, member: unknown): unknown {
+    if (typeof member !== "object" || member === null) return member;
+    const depth = (depths.get(this) ?? 0) + 1;
+    depths.set(member, depth);
+    return depth > MAX_DEPTH ? TOO_DEEP : member;
+  }
+  return JSON.parse(JSON.stringify(value ?? null, bounded));
 }

@@ -13,6 +13,9 @@ use super::{Rating, RiskLevel};
 const PATH_KEYS: [&str; 11] =
     ["path", "file_path", "filePath", "paths", "pdf", "pdfs", "from", "to", "source", "destination", "outPath"];
 
+/// The system opens no path of more bytes.
+pub const LONGEST_PATH: usize = 4096;
+
 /// A path as a tool or a shell would take it, through symbolic links as far as it exists.
 pub fn resolve(path: &str, cwd: &Path) -> PathBuf {
     let path = path.strip_prefix("file://").or(path.strip_prefix('@')).unwrap_or(path);
@@ -25,7 +28,7 @@ pub fn resolve(path: &str, cwd: &Path) -> PathBuf {
             resolved.pop();
         } else {
             resolved.push(component);
-            if resolved.is_symlink() {
+            if resolved.as_os_str().len() <= LONGEST_PATH && resolved.is_symlink() {
                 resolved = resolved.canonicalize().unwrap_or(resolved);
             }
         }

@@ -25,7 +25,7 @@ mod standalone;
 mod tools;
 
 pub use endpoint::Endpoint;
-pub use files::resolve;
+pub use files::{LONGEST_PATH, resolve};
 pub use guardian::{Guardian, Review, Step};
 pub use overrides::apply as apply_overrides;
 pub use rating::{Rating, RiskLevel};

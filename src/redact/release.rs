@@ -22,6 +22,9 @@ use crate::{
     text::{Rewrite, Text},
 };
 
+/// Of lists and objects in a call's arguments. It bounds every later walk over them.
+const MAX_DEPTH: usize = 64;
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[expect(clippy::struct_excessive_bools, reason = "independent facts from the host")]
@@ -87,6 +90,10 @@ impl Redactor {
         fields: &[Field],
         only_reads_here: impl FnOnce() -> bool,
     ) -> Result<Release> {
+        if nests_deeper(&call.params, MAX_DEPTH) {
+            let refusal = format!("FogClaw blocked this call: its arguments are nested more than {MAX_DEPTH} deep.");
+            return Ok(Release { refusal: Some(refusal), ..Release::default() });
+        }
         let placeholders: Vec<_> = fields.iter().map(|field| placeholder::find(&field.text)).collect();
         if placeholders.iter().all(Vec::is_empty) {
             return Ok(Release::default());
@@ -197,6 +204,14 @@ impl Approval {
             names.join(", ")
         );
         (!placeholders.is_empty()).then(|| Self { question, placeholders, tool: tool.into(), destination })
+    }
+}
+
+fn nests_deeper(value: &Value, levels: usize) -> bool {
+    match value {
+        Value::Array(items) => levels == 0 || items.iter().any(|item| nests_deeper(item, levels - 1)),
+        Value::Object(members) => levels == 0 || members.values().any(|member| nests_deeper(member, levels - 1)),
+        _ => false,
     }
 }
 

@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use brush_parser::{
-    ParserOptions, Token, TokenizerOptions, uncached_tokenize_str,
-    word::{self, WordPiece, WordPieceWithSource},
+    Token,
+    word::{WordPiece, WordPieceWithSource},
 };
 
 use super::json;
-use crate::text::utf16;
+use crate::{shell, text::utf16};
 
 /// Stands where the placeholder is while the command is parsed.
 const MARK: &str = "fogclaw0value0mark";
@@ -149,8 +149,7 @@ fn is_read_as_code(words: &[String], index: usize) -> bool {
 /// The command's words without their quoting. Operators and expansions are marked by a NUL, and an expansion is
 /// spelled in hexadecimal, so that a change inside one is never taken for text.
 fn words(command: &str) -> Option<Vec<String>> {
-    let tokens = uncached_tokenize_str(command, &TokenizerOptions::default()).ok()?;
-    let options = ParserOptions::default();
+    let tokens = shell::tokens(command).ok()?;
     let read = |index: usize| {
         let Token::Word(source, _) = &tokens[index] else { return Some(format!("\0{}", tokens[index].to_str())) };
         let heredoc = index > 1
@@ -158,7 +157,7 @@ fn words(command: &str) -> Option<Vec<String>> {
         if heredoc && tokens[index - 1].to_str().contains(['\'', '"', '\\']) {
             return Some(source.clone());
         }
-        let pieces = if heredoc { word::parse_heredoc(source, &options) } else { word::parse(source, &options) };
+        let pieces = if heredoc { shell::heredoc_pieces(source) } else { shell::word_pieces(source) };
         Some(unquote(&pieces.ok()?, source))
     };
     (0..tokens.len()).map(read).collect()

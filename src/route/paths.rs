@@ -1,14 +1,19 @@
 //! The paths that a call names, and whether they are marked.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use glob::{MatchOptions, Pattern};
 use serde_json::Value;
 
 use super::{Router, policies::Match, router::highest};
-use crate::{Result, config::Sensitivity, guard::resolve, store::Mark, tool_search};
+use crate::{Result, config::Sensitivity, guard::{LONGEST_PATH, resolve}, store::Mark, tool_search};
 
-const MOST_PATHS: usize = 500;
+/// How many entries of folders are looked at for all the globs of one call.
+const MOST_ENTRIES: usize = 50_000;
 /// In the host's state folder: where every session's words are kept.
 const RECORDS: [&str; 4] = ["agents/*/agent/*.sqlite*", "agents/*/sessions", "fogclaw/store.sqlite", "guardian"];
 const PATH_KEYS: [&str; 10] =
@@ -82,30 +87,94 @@ impl Router {
         if marks.is_empty() && written.is_empty() && private.is_none() {
             return Ok(None);
         }
-        let paths: Vec<_> = paths.iter().flat_map(|path| expand(resolve(path, cwd))).collect();
-        let marked = marks.into_iter().filter(|(.., pattern)| covers(&pattern.0, cwd, &paths));
-        let written = written.into_iter().filter(|(file, _)| paths.iter().any(|path| path == Path::new(file)));
+        let mut reached = Reached::default();
+        for path in paths.iter().collect::<BTreeSet<_>>() {
+            reached.add(resolve(path, cwd));
+        }
+        let marked = marks.into_iter().filter(|(.., pattern)| reached.meets(&pattern.0, cwd));
+        let written = written.into_iter().filter(|(file, _)| reached.holds(Path::new(file)));
         let found =
             marked.map(|(rule, level, _)| (rule, level)).chain(written.map(|(_, level)| ("private_file", level)));
-        let records = private.filter(|_| RECORDS.iter().any(|pattern| covers(pattern, &self.state, &paths)));
+        let records = private.filter(|_| RECORDS.iter().any(|pattern| reached.meets(pattern, &self.state)));
         let found = found.chain(records.map(|level| ("private_records", level)));
         Ok(highest(found.map(|(rule, sensitivity)| Some(Match { rule: rule.into(), sensitivity }))))
     }
 }
 
-/// With what a shell would make of it, if it is a glob.
-fn expand(path: PathBuf) -> Vec<PathBuf> {
-    let pattern = path.to_str().filter(|path| path.contains(['*', '?'])).map(|path| path.replace("**", "*"));
-    let matches = pattern.and_then(|pattern| glob::glob(&pattern).ok()).into_iter().flatten().flatten();
-    matches.take(MOST_PATHS).chain([path]).collect()
+/// The paths that a call names, with what a shell would make of those that are globs.
+#[derive(Default)]
+struct Reached {
+    paths: BTreeSet<PathBuf>,
+    /// Where a glob was given up, so that anything inside may be meant.
+    unread: BTreeSet<PathBuf>,
+    entries_seen: usize,
 }
 
-/// A folder's mark covers the folder and all that is in it.
-fn covers(pattern: &str, cwd: &Path, paths: &[PathBuf]) -> bool {
-    let pattern = pattern.trim_end_matches("/**");
-    let pattern = if pattern.starts_with("**") { pattern.into() } else { resolve(pattern, cwd) };
-    let options = MatchOptions { case_sensitive: false, require_literal_separator: true, ..MatchOptions::new() };
-    let glob = Pattern::new(&pattern.to_string_lossy()).ok();
-    let mut folders = paths.iter().flat_map(|path| path.ancestors());
-    folders.any(|folder| folder == pattern || glob.as_ref().is_some_and(|glob| glob.matches_path_with(folder, options)))
+impl Reached {
+    fn add(&mut self, path: PathBuf) {
+        let is_glob = |text: &str| text.len() <= LONGEST_PATH && text.contains(['*', '?']);
+        if path.to_str().is_some_and(is_glob) {
+            let mut matches = vec![PathBuf::new()];
+            for name in path.iter().filter_map(|name| name.to_str()) {
+                let pattern = name.contains(['*', '?', '[']).then(|| Pattern::new(&name.replace("**", "*")).ok());
+                matches = match pattern.flatten() {
+                    Some(pattern) => matches.iter().flat_map(|folder| self.matches_in(folder, &pattern)).collect(),
+                    None => matches.iter().map(|folder| folder.join(name)).filter(|path| path.exists()).collect(),
+                };
+            }
+            self.paths.extend(matches);
+        }
+        self.paths.insert(path);
+    }
+
+    fn matches_in(&mut self, folder: &Path, pattern: &Pattern) -> Vec<PathBuf> {
+        let mut matches = Vec::new();
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            self.entries_seen += 1;
+            if self.entries_seen > MOST_ENTRIES {
+                self.unread.insert(folder.into());
+                break;
+            }
+            matches.extend(pattern.matches(&entry.file_name().to_string_lossy()).then(|| entry.path()));
+        }
+        matches
+    }
+
+    fn holds(&self, file: &Path) -> bool {
+        self.paths.contains(file) || file.ancestors().any(|folder| self.unread.contains(folder))
+    }
+
+    /// A folder's mark covers the folder and all that is in it.
+    fn meets(&self, mark: &str, cwd: &Path) -> bool {
+        let mark = mark.trim_end_matches("/**");
+        let mark = if mark.starts_with("**") { mark.into() } else { resolve(mark, cwd) };
+        let options = MatchOptions { case_sensitive: false, require_literal_separator: true, ..MatchOptions::new() };
+        let glob = Pattern::new(&mark.to_string_lossy()).ok();
+        let fixed: PathBuf = mark.iter().take_while(|name| !name.to_string_lossy().contains(['*', '?', '['])).collect();
+        let folders = self.paths.iter().flat_map(|path| path.ancestors());
+        self.unread.iter().any(|folder| folder.starts_with(&fixed) || fixed.starts_with(folder))
+            || folders.filter(|folder| folder.as_os_str().len() <= LONGEST_PATH).any(|folder| {
+                folder == mark || glob.as_ref().is_some_and(|glob| glob.matches_path_with(folder, options))
+            })
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_glob_through_links_that_loop_ends_and_counts_for_what_it_did_not_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = resolve("", folder.path());
+        for name in ["a", "b", "c", "d"] {
+            std::os::unix::fs::symlink(".", root.join(name)).unwrap();
+        }
+        fs::write(root.join("notes.md"), "").unwrap();
+        let mut reached = Reached::default();
+        reached.add(root.join("no*.md"));
+        assert!(reached.meets("notes.md", &root) && !reached.meets("**/*.key", &root));
+        reached.add(root.join("*/".repeat(30) + "none"));
+        assert!(reached.meets("**/*.key", &root) && !reached.meets("/elsewhere", &root));
+    }
 }

@@ -16,6 +16,8 @@ use crate::{
 pub const WITHHELD: &str = "[private: kept from the cloud by FogClaw]";
 /// A shorter line, such as a heading, is as likely to be anyone's.
 const SHORTEST_LINE: usize = 12;
+/// The JSON parser's own limit would not do: it starts afresh for JSON inside a string.
+const MAX_DEPTH: usize = 64;
 
 pub fn is_session_tool(tool: &str) -> bool {
     ["session", "memory_", "conversations_", "subagents", "agents_wait", "transcripts"]
@@ -55,19 +57,23 @@ impl Router {
         let screen = |text: &&[u16]| {
             let original = Value::String(String::from_utf16_lossy(text));
             let mut value = original.clone();
-            let kept = self.prune(&mut value, &private, memory)?;
+            let kept = self.prune(&mut value, &private, memory, 0)?;
             Ok((!kept || value != original).then(|| utf16(value.as_str().filter(|_| kept).unwrap_or(WITHHELD))))
         };
         texts.iter().map(screen).collect()
     }
 
-    /// Drops the items of lists that are about a private session. `false` if the whole value has to go.
-    fn prune(&self, value: &mut Value, private: &[(String, Sensitivity)], memory: bool) -> Result<bool> {
+    /// Drops the items of lists that are about a private session. `false` if the whole value has to go,
+    /// as one does that lies too deep to be read.
+    fn prune(&self, value: &mut Value, private: &[(String, Sensitivity)], memory: bool, depth: usize) -> Result<bool> {
+        if depth > MAX_DEPTH {
+            return Ok(false);
+        }
         match value {
             Value::String(text) => {
                 if let Ok(original @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(text) {
                     let mut inner = original.clone();
-                    let kept = self.prune(&mut inner, private, memory)?;
+                    let kept = self.prune(&mut inner, private, memory, depth + 1)?;
                     if inner != original {
                         *text = inner.to_string();
                     }
@@ -82,14 +88,14 @@ impl Router {
             }
             Value::Array(items) => {
                 for mut item in std::mem::take(items) {
-                    if self.prune(&mut item, private, memory)? {
+                    if self.prune(&mut item, private, memory, depth + 1)? {
                         items.push(item);
                     }
                 }
             }
             Value::Object(members) => {
                 for member in members.values_mut() {
-                    if !self.prune(member, private, memory)? {
+                    if !self.prune(member, private, memory, depth + 1)? {
                         return Ok(false);
                     }
                 }

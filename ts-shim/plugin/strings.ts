@@ -1,19 +1,24 @@
 // Takes the strings out of a structure for the addon, and puts its answers back.
-import type { Changes } from "../addon.js";
+import { MAX_DEPTH, TOO_DEEP, type Changes } from "../addon.js";
 
 export type Visit = (text: string, path: string) => string;
 
-/** A copy with each string visited, keys too. Members whose key `skips` names are kept as they are. */
-export function mapStrings<T>(value: T, visit: Visit, skips?: RegExp, path = ""): T {
-  if (typeof value === "string") return visit(value, path) as T;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, visit, skips, path)) as T;
-  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
-  const members = Object.entries(value).map(([key, member]) =>
-    skips?.test(key)
-      ? [key, member]
-      : [visit(key, ""), mapStrings(member, visit, skips, path ? `${path}.${key}` : key)],
-  );
-  return Object.fromEntries(members);
+/**
+ * A copy with each string visited, keys too. Members whose key `skips` names are kept as they are. What lies too deep
+ * is left out: a refused call stays in the history, where an error would fail every later turn.
+ */
+export function mapStrings<T>(whole: T, visit: Visit, skips?: RegExp): T {
+  const map = (value: unknown, path: string, depth: number): unknown => {
+    if (typeof value === "string") return visit(value, path);
+    if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
+    if (depth >= MAX_DEPTH) return TOO_DEEP;
+    if (Array.isArray(value)) return value.map((item) => map(item, path, depth + 1));
+    const members = Object.entries(value).map(([key, member]) =>
+      skips?.test(key) ? [key, member] : [visit(key, ""), map(member, path ? `${path}.${key}` : key, depth + 1)],
+    );
+    return Object.fromEntries(members);
+  };
+  return map(whole, "", 0) as T;
 }
 
 export interface Gathered<T, Note> {

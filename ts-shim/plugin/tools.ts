@@ -76,7 +76,7 @@ export function registerTools(api: PluginApi, engine: () => Engine): void {
   }
   for (const tool of INSPECTIONS) {
     register([...tool, ["text"]], (session, { text, strategy, custom_labels }) =>
-      engine().inspect(session, tool[0], String(text), strategy ?? null, custom_labels),
+      engine().inspect(session, tool[0], String(text), plain(strategy), custom_labels),
     );
   }
   for (const tool of REQUESTS) {

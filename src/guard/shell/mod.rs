@@ -1,6 +1,6 @@
 //! Shell command to [`Rating`].
 //!
-//! `syntax` parses, and `walk` visits everything that would run. Each simple command becomes a list of `Arg`s,
+//! [`crate::shell`] parses, and `walk` visits everything that would run. Each simple command becomes a list of `Arg`s,
 //! which `program` judges by a `Rule` of the table (the format is in `table.rs`). A `Survey` keeps the worst that
 //! was found, and the paths.
 
@@ -9,7 +9,6 @@ mod language;
 mod options;
 mod program;
 mod survey;
-mod syntax;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -20,6 +19,7 @@ mod wrapper;
 use std::{panic, path::Path};
 
 use super::{Rating, RiskLevel};
+use crate::shell::Unparsed;
 use survey::Survey;
 
 /// With `cwd`, writing to a new or empty file loses nothing. Without it, any file may exist.
@@ -32,5 +32,5 @@ pub fn rate(command: &str, cwd: Option<&Path>) -> Rating {
         survey.script(command);
         survey.rating
     })
-    .unwrap_or_else(|_| Rating { off_machine: true, ..Rating::new(RiskLevel::Destructive, syntax::UNPARSABLE) })
+    .unwrap_or_else(|_| Rating { off_machine: true, ..Rating::new(RiskLevel::Destructive, Unparsed::Invalid.reason()) })
 }

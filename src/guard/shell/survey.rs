@@ -3,7 +3,7 @@
 use std::{fs, io::ErrorKind, path::Path};
 
 use super::word::Arg;
-use crate::guard::{Rating, RiskLevel};
+use crate::{guard::{Rating, RiskLevel}, shell::Unparsed};
 
 pub struct Survey<'a> {
     pub rating: Rating,
@@ -48,7 +48,7 @@ impl<'a> Survey<'a> {
 
     pub fn nested(&mut self, visit: impl FnOnce(&mut Self)) {
         if self.depth >= 12 {
-            return self.unknown(super::syntax::TOO_COMPLEX);
+            return self.unknown(Unparsed::TooComplex.reason());
         }
         self.depth += 1;
         visit(self);

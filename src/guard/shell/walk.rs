@@ -5,15 +5,16 @@ use brush_parser::ast::{
     IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, RedirectList, SimpleCommand,
 };
 
-use super::{environment::hides_subscript, survey::Survey, syntax, table::PROGRAMS, word::Arg};
+use super::{environment::hides_subscript, survey::Survey, table::PROGRAMS, word::Arg};
+use crate::shell;
 
 impl Survey<'_> {
     pub fn script(&mut self, script: &str) {
         // Another shell does not have this one's functions.
         let functions = std::mem::take(&mut self.functions);
-        self.nested(|survey| match syntax::parse(script) {
+        self.nested(|survey| match shell::parse(script) {
             Ok(program) => program.complete_commands.iter().for_each(|list| survey.sequence(list)),
-            Err(reason) => survey.unknown(reason),
+            Err(unparsed) => survey.unknown(unparsed.reason()),
         });
         self.functions = functions;
     }

@@ -1,11 +1,9 @@
 //! A word of the shell to the argument that a program gets.
 
-use brush_parser::{
-    ParserOptions,
-    word::{self, WordPiece, WordPieceWithSource},
-};
+use brush_parser::word::{WordPiece, WordPieceWithSource};
 
-use super::{survey::Survey, syntax};
+use super::survey::Survey;
+use crate::shell;
 
 #[derive(Clone, Default)]
 pub struct Arg {
@@ -49,12 +47,11 @@ impl Survey<'_> {
             arg.push_unquoted(raw, raw);
         } else if let Some(text) = simply_quoted(raw) {
             arg.text = text.into();
-        } else if !syntax::is_shallow(raw) {
-            self.unknown(syntax::TOO_COMPLEX);
-        } else if let Ok(pieces) = word::parse(raw, &ParserOptions::default()) {
-            self.pieces(&pieces, raw, false, &mut arg);
         } else {
-            self.unknown(syntax::UNPARSABLE);
+            match shell::word_pieces(raw) {
+                Ok(pieces) => self.pieces(&pieces, raw, false, &mut arg),
+                Err(unparsed) => self.unknown(unparsed.reason()),
+            }
         }
         arg
     }
@@ -65,9 +62,9 @@ impl Survey<'_> {
             return Arg::literal(raw);
         }
         let mut arg = Arg::default();
-        match syntax::is_shallow(raw).then(|| word::parse_heredoc(raw, &ParserOptions::default())) {
-            Some(Ok(pieces)) => self.nested(|survey| survey.pieces(&pieces, raw, true, &mut arg)),
-            _ => self.unknown(syntax::TOO_COMPLEX),
+        match shell::heredoc_pieces(raw) {
+            Ok(pieces) => self.nested(|survey| survey.pieces(&pieces, raw, true, &mut arg)),
+            Err(unparsed) => self.unknown(unparsed.reason()),
         }
         arg
     }

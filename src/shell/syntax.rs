@@ -1,11 +1,32 @@
-//! Parsing, within limits: the parser recurses and backtracks.
+//! Parsing, within limits: the parser recurses, backtracks and has inputs on which it panics or never ends.
 
-use brush_parser::{ParserOptions, Token, ast::Program, parse_tokens, uncached_tokenize_str};
+use std::panic::{self, UnwindSafe};
+
+use brush_parser::{
+    ParserOptions, Token,
+    ast::Program,
+    parse_tokens, uncached_tokenize_str,
+    word::{self, WordPieceWithSource},
+};
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-pub const UNPARSABLE: &str = "the command cannot be parsed";
-pub const TOO_COMPLEX: &str = "the command is too long or too deeply nested to judge";
+/// Why a text was not parsed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unparsed {
+    Invalid,
+    TooComplex,
+}
+
+impl Unparsed {
+    /// The cause, in words for the user.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Invalid => "the command cannot be parsed",
+            Self::TooComplex => "the command is too long or too deeply nested to judge",
+        }
+    }
+}
 
 const MAX_BYTES: usize = 64 * 1024;
 const MAX_TOKENS: usize = 2000;
@@ -15,21 +36,44 @@ const MAX_DEPTH: usize = 8;
 /// The word parser panics on one in `~1`.
 static HUGE_NUMBER: Lazy<Regex> = Lazy::new(|| Regex::new("~[+-]?[0-9]{19}").expect("the tests run it"));
 
-pub fn parse(script: &str) -> Result<Program, &'static str> {
+/// A script's words and operators.
+pub fn tokens(script: &str) -> Result<Vec<Token>, Unparsed> {
     if script.len() > MAX_BYTES || expansions(script) > MAX_EXPANSIONS {
-        return Err(TOO_COMPLEX);
+        return Err(Unparsed::TooComplex);
     }
-    let options = ParserOptions::default();
     // The tokenizer never ends on a last line with an empty heredoc tag. A backslash may take one of these line ends.
     let script = if script.contains("<<") { format!("{script}\n\n") } else { script.into() };
-    let tokens = uncached_tokenize_str(&script, &options.tokenizer_options()).map_err(|_| UNPARSABLE)?;
+    attempt(|| uncached_tokenize_str(&script, &ParserOptions::default().tokenizer_options()))
+}
+
+/// A script's syntax tree, in which each word is still as it was spelled.
+pub fn parse(script: &str) -> Result<Program, Unparsed> {
+    let tokens = tokens(script)?;
     if tokens.len() > MAX_TOKENS || nests_deeply(&tokens) {
-        return Err(TOO_COMPLEX);
+        return Err(Unparsed::TooComplex);
     }
     if tokens.windows(2).any(|pair| is_huge_descriptor(&pair[0], &pair[1])) {
-        return Err(UNPARSABLE);
+        return Err(Unparsed::Invalid);
     }
-    parse_tokens(&tokens, &options).map_err(|_| UNPARSABLE)
+    attempt(|| parse_tokens(&tokens, &ParserOptions::default()))
+}
+
+/// The quotes, escapes and expansions that a word is made of.
+pub fn word_pieces(word: &str) -> Result<Vec<WordPieceWithSource>, Unparsed> {
+    if is_shallow(word) { attempt(|| word::parse(word, &ParserOptions::default())) } else { Err(Unparsed::TooComplex) }
+}
+
+/// The escapes and expansions of a text in which quotes protect nothing, such as a heredoc.
+pub fn heredoc_pieces(text: &str) -> Result<Vec<WordPieceWithSource>, Unparsed> {
+    if is_shallow(text) {
+        attempt(|| word::parse_heredoc(text, &ParserOptions::default()))
+    } else {
+        Err(Unparsed::TooComplex)
+    }
+}
+
+fn attempt<T, E>(parser: impl FnOnce() -> Result<T, E> + UnwindSafe) -> Result<T, Unparsed> {
+    panic::catch_unwind(parser).ok().and_then(Result::ok).ok_or(Unparsed::Invalid)
 }
 
 /// The parser panics on a number that does not fit, as in `99999999999>a`.
@@ -42,7 +86,7 @@ fn is_huge_descriptor(number: &Token, next: &Token) -> bool {
 }
 
 /// Whether the word parser may be given this text.
-pub fn is_shallow(word: &str) -> bool {
+fn is_shallow(word: &str) -> bool {
     let (mut depth, mut closed) = (0_usize, 0);
     let bytes = word.as_bytes();
     for (at, byte) in bytes.iter().enumerate() {
@@ -59,7 +103,7 @@ pub fn is_shallow(word: &str) -> bool {
             return false;
         }
     }
-    !word.split("${").skip(1).any(has_intricate_subscript) && !HUGE_NUMBER.is_match(word)
+    word.len() <= MAX_BYTES && !word.split("${").skip(1).any(has_intricate_subscript) && !HUGE_NUMBER.is_match(word)
 }
 
 /// The parser reads a subscript again for each form of expansion that it tries, so nesting multiplies.
