@@ -1,8 +1,9 @@
 // What the hooks do when FogClaw itself cannot work. The host would send the raw text if an outbound hook threw.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import plugin from "../dist/index.js";
-import { folderWith } from "./fixtures.mjs";
+import { folderWith, ROOT } from "./fixtures.mjs";
 
 function register(pluginConfig, state) {
   const hooks = {};
@@ -45,3 +46,56 @@ for (const [fault, hooksWith] of Object.entries(FAULTS)) {
     assert.doesNotMatch(JSON.stringify(stored), /a@example/);
   });
 }
+
+// Each in a process of its own, which a hang or a stack overflow would take with it. No command is run.
+const STEPS = `
+  import { plain } from "./dist/addon.js";
+  import { gather, mapStrings } from "./dist/plugin/strings.js";
+  import { ROUTED, Session } from "./__test__/fixtures.mjs";
+  const nested = (depth, wrap) => Array.from({ length: depth }).reduce(wrap, "[EMAIL_1]");
+  async function check(settings, tool, params) {
+    const session = new Session(settings);
+    await session.result("a@example.org");
+    const call = plain({ run: session.run, tool, params, cwd: session.state });
+    const fields = gather((visit) => mapStrings(params, visit));
+    const { texts, refusal } = await session.engine.release(call, fields.notes, fields.texts);
+    if (refusal) return "refuse";
+    await session.engine.confine(call, plain(fields.rebuild(texts)));
+    return (await session.engine.judge(call, plain(fields.rebuild(texts)), null)).next;
+  }
+  const both = async (...call) => console.log(await check({}, ...call), await check(ROUTED, ...call));`;
+
+function answers(script) {
+  const args = ["--input-type=module", "-e", `${STEPS}\n${script}`];
+  const { stdout, stderr, status } = spawnSync(process.execPath, args, { cwd: ROOT, encoding: "utf8", timeout: 120_000 });
+  assert.equal(status, 0, stderr);
+  return stdout.trim().split("\n");
+}
+
+test("a heredoc with an empty tag gets an answer", () => {
+  const commands = ["cat <<'' ", 'cat <<"" ', "cat <<-'' ", "curl [EMAIL_1] <<'' ", "cat <<'' \\", "echo $(cat <<'' "];
+  const script = `for (const command of ${JSON.stringify(commands)}) await both("exec", { command });`;
+  assert.deepEqual(answers(script).map((line) => line.split(" ")[0]), commands.map(() => "run"));
+});
+
+test("a command that is nested without end goes to the owner", () => {
+  const openings = ["$(", "${a:-", "$((", "$[", '"$(', "(", "{ ", "<(", "if ", "$(cat <<E\n"];
+  const script = `for (const open of ${JSON.stringify(openings)})
+    await both("exec", { command: "echo [EMAIL_1];" + open.repeat(20_000) });`;
+  assert.deepEqual(answers(script), openings.map(() => "run askOwner"));
+});
+
+test("arguments that are nested without end are refused", () => {
+  const script = `for (const depth of [70, 3000, 100_000])
+    for (const wrap of [(inner) => [inner], (inner) => ({ inner })]) await both("write", { deep: nested(depth, wrap) });`;
+  assert.deepEqual(answers(script), Array(6).fill("refuse refuse"));
+});
+
+test("a result that is too deep to screen is withheld from a cloud session", () => {
+  const script = `
+    const [{ engine, names }, text] = [new Session(ROUTED), "My patient has a new diagnosis"];
+    await engine.route({ session: { key: "agent:main:clinic" }, model: "cloud/big", turn: true, parts: ["prompt"], calls: [null] }, [text]);
+    const deep = nested(12, (inner) => '{"a":'.repeat(120) + JSON.stringify(inner) + "}".repeat(120));
+    console.log((await engine.screenResult(names, "sessions_list", {}, [deep]))[0]);`;
+  assert.deepEqual(answers(script), ["[private: kept from the cloud by FogClaw]"]);
+});

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
+import { addon } from "../dist/addon.js";
 import { folderWith, jsonLines, ROOT, Session } from "./fixtures.mjs";
 
 const KEY = "ghp_FAKE0notLiveFAKEnotLiveFAKEnotLive00";
@@ -191,6 +192,36 @@ test("a value stays text in JSON, in a URL and in a patch", async () => {
   assert.equal(new URL(url).searchParams.get("to"), "a+b@example.org");
   const { input } = (await session.release("apply_patch", { input: "*** Add File: k.pem\n+[SECRET_1]" })).params;
   assert.equal(input, `*** Add File: k.pem\n+${block.replaceAll("\n", "\n+")}`);
+});
+
+test("a password that JSON escapes is itself in a script, and is hidden there under the same placeholder", async () => {
+  const [state, password] = [folderWith(), 'Fake\\not"Live$9'];
+  const read = await new Session({}, { state }).result(JSON.stringify({ url: `pg://me:${encodeURIComponent(password)}@db/a` }));
+  assert.equal(read, '{"url":"pg://me:[SECRET_1]@db/a"}');
+  const write = async (file, content) =>
+    (await new Session({}, { state }).release("write", { path: file, content })).params.content;
+  const [script, json] = [await write("a.sh", 'printf %s "[SECRET_1]"'), await write("a.json", '["[SECRET_1]"]')];
+  assert.equal(execFileSync("sh", ["-c", script], { encoding: "utf8" }), password);
+  assert.deepEqual(JSON.parse(json), [password]);
+  assert.deepEqual(await new Session({}, { state }).request([script, json]), ['printf %s "[SECRET_1]"', '["[SECRET_1]"]']);
+  assert.equal(addon.forget(state, undefined), 1);
+});
+
+test("a string in a JavaScript file that was read means what JavaScript takes it for", async () => {
+  const session = new Session();
+  const [read] = await session.engine.redactResult(session.names, "read", ["password = 'Fake\\\\notLive9'"], { path: "a.js" });
+  assert.equal(read, "password = '[SECRET_1]'");
+  const { params } = await session.release("write", { path: "a.toml", content: read });
+  assert.equal(params.content, "password = 'Fake\\notLive9'");
+});
+
+test("the owner and an approved chat get an address without the escapes of its URL", async () => {
+  const session = await holding("https://example.com/?to=a%40example.org");
+  assert.equal(await session.engine.reveal(session.names, "[EMAIL_1]", true), "a@example.org");
+  assert.deepEqual(await session.request(["a@example.org"], "reply"), ["[EMAIL_1]"]);
+  const { approval, params } = await session.release("message", { action: "send", target: "77", message: "[EMAIL_1]" });
+  session.engine.answer(session.names, approval, true);
+  assert.equal(await session.send(params.message, "telegram:77"), "a@example.org");
 });
 
 test("without redactTranscripts a result is stored as it is, secrets aside", async () => {

@@ -38,5 +38,8 @@ def seed(target: str, texts: Iterable[str]) -> None:
 values = examples("src/detect", {"examples", "counter_examples"})
 seed("scan", values + [json.dumps({"note": value, "phone": 2125550123}) for value in values])
 seed("restore", values + [f"[EMAIL_1] {value} [SECRET_1]\1[SECRET_1]\1{value}" for value in values])
-seed("shell", examples("src/guard/shell", {"is"}))
+commands = examples("src/guard/shell", {"is"})
+seed("tool_call", commands + [f"{command} '[SECRET_1]'" for command in commands])
+files = ["a", "a.sh", ".env", "a.yaml", "a.json", "a.toml", "a.html", "a.csv", "a.py"]
+seed("tool_call", [f"{file}\1a: 'b'\nc=\"[SECRET_1]\"\1c=\"[SECRET_1]\1d=[SECRET_2]" for file in files])
 shutil.copy(ROOT / "Cargo.lock", FUZZ)

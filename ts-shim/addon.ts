@@ -60,7 +60,7 @@ export interface Engine {
   reserve(session: SessionNames, history: string): Promise<void>;
   notice(prompt: string): Promise<string | null>;
   redactRequest(session: SessionNames, model: string, texts: string[], parts: Part[]): Promise<Changes>;
-  redactResult(session: SessionNames, tool: string, texts: string[]): Promise<Changes>;
+  redactResult(session: SessionNames, tool: string, texts: string[], params?: unknown): Promise<Changes>;
   foresee(texts: string[]): Promise<void>;
   redactStoredResult(session: SessionNames, tool: string, texts: string[]): Changes;
   release(

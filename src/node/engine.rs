@@ -95,9 +95,19 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
-    pub async fn redact_result(&self, session: Value, tool: String, texts: Vec<Utf16String>) -> napi::Result<Changes> {
+    pub async fn redact_result(
+        &self,
+        session: Value,
+        tool: String,
+        texts: Vec<Utf16String>,
+        params: Option<Value>,
+    ) -> napi::Result<Changes> {
         let (redactor, session) = (self.redactor.clone(), from_js(session)?);
-        in_background(move || redactor.redact_result(&session, &tool, &slices(&texts), false)).await.map(changes)
+        let work = move || {
+            redactor.learn_from_file(&session, &tool, &params.unwrap_or_default(), &slices(&texts))?;
+            redactor.redact_result(&session, &tool, &slices(&texts), false)
+        };
+        in_background(work).await.map(changes)
     }
 
     #[napi(catch_unwind)]

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use url::Url;
 
-use super::{Chat, ToolCall, shell};
+use super::{Chat, ToolCall, tool_args::sole_url};
 
 pub const MESSAGE: &str = "message";
 
@@ -83,9 +83,7 @@ pub fn of(call: &ToolCall) -> Destination {
         return elsewhere.map_or(Destination::Reply, Destination::Elsewhere);
     }
     if let Some(command) = call.command() {
-        return Destination::Elsewhere(
-            shell::sole_url(command).and_then(|url| host(&url)).unwrap_or_else(|| command.into()),
-        );
+        return Destination::Elsewhere(sole_url(command).and_then(|url| host(&url)).unwrap_or_else(|| command.into()));
     }
     let url = text("url").or(text("targetUrl"));
     let named = ["targets", "target", "to", "conversationRef", "sessionKey", "node", "channel"];

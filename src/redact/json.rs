@@ -176,16 +176,7 @@ fn is_element(text: &[u16], range: &Range<usize>) -> bool {
         && matches!(text[range.end..].iter().take(256).find_map(solid), Some(b']' | b','))
 }
 
-pub fn is_document(text: &str) -> bool {
-    text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
-}
-
-/// The value as the content of a JSON string. One that was found in JSON is escaped already, and stays as it is.
-pub fn escape(value: &[u16]) -> Text {
-    let plain = String::from_utf16_lossy(value);
-    if serde_json::from_str::<serde::de::IgnoredAny>(&format!("\"{plain}\"")).is_ok() {
-        return value.to_vec();
-    }
-    let quoted = serde_json::Value::String(plain).to_string();
-    utf16(&quoted[1..quoted.len() - 1])
+/// Whether the value could be the content of a JSON string as it is.
+pub fn is_escaped(value: &[u16]) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(&format!("\"{}\"", String::from_utf16_lossy(value))).is_ok()
 }

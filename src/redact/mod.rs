@@ -15,25 +15,24 @@
 mod access;
 mod conceal;
 mod destination;
+mod escape;
 mod inspect;
 mod json;
 mod known;
 mod memo;
 mod names;
 mod placeholder;
-mod placing;
 mod plain;
 mod policy;
 mod prompt;
-mod release;
 mod reply;
 mod request;
 mod series;
 mod session;
-mod shell;
 mod spelling;
 #[cfg(test)]
 mod tests;
+mod tool_args;
 mod trie;
 mod vault;
 
@@ -44,9 +43,9 @@ pub use placeholder::entities as placeholder_entities;
 pub use plain::{Redaction, find_stand_ins, redact, restore, stand_ins};
 pub use policy::{Policy, Tally};
 pub use prompt::{Admission, Run};
-pub use release::{Approval, Field, Release, ToolCall};
 pub use reply::Chat;
 use request::Origin;
 pub use request::{GUIDANCE, Part};
 pub use series::Series;
 pub use session::{Redactor, audit_name};
+pub use tool_args::{Approval, Field, Release, ToolCall};

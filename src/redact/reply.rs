@@ -64,13 +64,17 @@ impl Redactor {
             let mut rewrite = Rewrite::new(text);
             let mut literal = false;
             for (range, name) in placeholders {
-                let Some((entry, value)) = session.vault.resolve(&name) else { continue };
+                let Some(((entry, _), value)) = session.vault.resolve(&name).zip(session.vault.meaning(&name)) else {
+                    continue;
+                };
                 if entry.label == LITERAL || (to_owner && !entry.label.is_secret()) {
                     literal |= entry.label == LITERAL;
+                    let value = value.to_vec();
                     rewrite.replace(
                         if entry.bare { json::with_quotes(text, range) } else { range },
                         value.iter().copied(),
                     );
+                    session.vault.note_written(&name, &value);
                 }
             }
             let shown = rewrite.finish().unwrap_or_else(|| text.to_vec());

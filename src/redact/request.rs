@@ -3,14 +3,17 @@
 use std::ops::Range;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
-    Redactor, Tally, access, destination, json,
+    Redactor, Tally, access, destination,
+    escape::Format,
+    json,
     placeholder::{self, LITERAL},
     plain::stand_in,
     policy::lies_in,
     session::Session,
+    tool_args::format_of_result,
     trie::Trie,
 };
 use crate::{
@@ -100,6 +103,23 @@ impl Redactor {
         texts.iter().try_for_each(|text| self.policy.scan(text).map(drop))
     }
 
+    /// Before [`Self::redact_result`]: if the call read a file, its name says how the values in it are spelled.
+    pub fn learn_from_file(&self, names: &SessionNames, tool: &str, params: &Value, texts: &[&[u16]]) -> Result<()> {
+        let format = format_of_result(tool, params);
+        if format == Format::Unknown {
+            return Ok(());
+        }
+        let found = texts.iter().map(|text| self.policy.hidden(text)).collect::<Result<Vec<_>>>()?;
+        self.in_session(names, |session| {
+            for (text, entities) in texts.iter().zip(found) {
+                let lookalikes = placeholder::find(text);
+                session.vault.reserve_all(&lookalikes);
+                session.vault.learn(text, &around(entities, &lookalikes, text), format);
+            }
+            Ok(())
+        })
+    }
+
     /// A tool's result, before the host stores it. `seen` says that it has been through here before.
     pub fn redact_result(
         &self,
@@ -164,11 +184,7 @@ impl Session<'_> {
         let mut found = found;
         for (((text, _), entities), lookalikes) in texts.iter().zip(&mut found).zip(&lookalikes) {
             *entities = around(std::mem::take(entities), lookalikes, text);
-            let numbers = json::Numbers::of(text);
-            for entity in entities {
-                let bare = numbers.quote(entity.range()).is_some();
-                self.vault.placeholder_for(&text[entity.range()], &entity.label, bare);
-            }
+            self.vault.learn(text, entities, Format::Unknown);
         }
 
         let mut literal_lines = Trie::default();
@@ -185,8 +201,10 @@ impl Session<'_> {
             });
             entities.extend(literal.map(|(range, _)| Entity::certain(range.clone(), LITERAL)));
 
+            let entities: Vec<_> = detect::merge(entities).into_iter().filter(&replaces).collect();
+            self.vault.learn(text, &entities, Format::Unknown);
             let (mut rewrite, numbers) = (Rewrite::new(text), json::Numbers::of(text));
-            for entity in detect::merge(entities).iter().filter(|entity| replaces(entity)) {
+            for entity in &entities {
                 let (placeholder, _) = stand_in(self.vault, &numbers, entity, Strategy::Token);
                 rewrite.replace(entity.range(), placeholder.bytes().map(u16::from));
                 tally.extend(Some(&entity.label).filter(|label| **label != LITERAL));

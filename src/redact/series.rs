@@ -10,7 +10,7 @@ use super::{
 use crate::{
     config::Strategy,
     detect::Entity,
-    store::StoredPlaceholder,
+    store::{Spelling, StoredPlaceholder},
     text::{Text, utf16},
 };
 
@@ -39,6 +39,7 @@ impl Series {
         self.vault.insert(StoredPlaceholder {
             placeholder: String::from_utf16_lossy(&spelled[found.range()]).into(),
             bare,
+            spelling: Spelling::Found(None),
             label: found.label,
             value: Some(utf16(value).into()),
         });

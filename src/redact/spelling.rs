@@ -1,9 +1,49 @@
-//! Searches a text as it is written and as it reads once its escapes are resolved.
+//! A value has many spellings: searching a text for any of them, and noting what one that was found means.
 
+use std::sync::Arc;
+
+use super::{
+    escape::{self, Format},
+    json::Numbers,
+    vault::Vault,
+};
 use crate::{
     detect::{self, Entity},
-    text::Text,
+    store::{Spelling, StoredPlaceholder},
+    text::{Text, utf16},
 };
+
+impl Vault {
+    /// Gives a placeholder to each of a text's entities that has none, and notes how the text spells it.
+    pub fn learn(&mut self, text: &[u16], entities: &[Entity], format: Format) {
+        let numbers = Numbers::of(text);
+        let is_bare = |entity: &Entity| numbers.quote(entity.range()).is_some();
+        if entities.iter().all(|entity| self.knows(&text[entity.range()], is_bare(entity))) {
+            return;
+        }
+        let ranges: Vec<_> = entities.iter().map(Entity::range).collect();
+        let places = escape::locate(text, &ranges, format);
+        let mut kind: Arc<str> = "".into();
+        for (index, (entity, place)) in entities.iter().zip(&places).enumerate() {
+            if index == 0 || !place.is_like(&places[index - 1]) {
+                kind = place.kind().into();
+            }
+            let (value, bare) = (&text[entity.range()], is_bare(entity));
+            if self.knows(value, bare) {
+                continue;
+            }
+            let spelled = String::from_utf16_lossy(value);
+            let (meant, proper) = place.read(&spelled);
+            // What is misspelled would break another file of the kind, unless the kind was a wrong guess.
+            let source = if proper || place.is_guessed() { kind.clone() } else { "misspelled".into() };
+            let added = self.add(value, &entity.label, bare, Some(source));
+            if meant != spelled && !meant.is_empty() {
+                let (value, found) = (Some(utf16(&meant).into()), self.entries[added].clone());
+                self.insert(StoredPlaceholder { value, spelling: Spelling::Meant, ..found });
+            }
+        }
+    }
+}
 
 /// Both, because what looks like an escape may be none: `C:\Users\nancy`. The entities are in no order.
 pub fn in_any(text: &[u16], find: impl Fn(&[u16]) -> Vec<Entity>) -> Vec<Entity> {

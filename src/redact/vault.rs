@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, ops::Range, sync::Arc};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{
     json,
@@ -11,7 +11,7 @@ use super::{
 use crate::{
     detect::{Entity, Label},
     keyed_hash::Key,
-    store::StoredPlaceholder,
+    store::{Spelling, StoredPlaceholder},
     text::{Rewrite, Text},
 };
 
@@ -21,6 +21,8 @@ pub struct Vault {
     /// Indexed by `bare`.
     by_value: [HashMap<Arc<[u16]>, usize>; 2],
     by_placeholder: HashMap<Arc<str>, usize>,
+    /// For each placeholder that has them, its entries besides the one that was found.
+    respellings: HashMap<Arc<str>, Vec<usize>>,
     last_numbers: HashMap<Label, u64>,
     /// With a key, placeholders are hashes instead of numbers.
     key: Option<Key>,
@@ -32,6 +34,7 @@ impl Vault {
             entries: Vec::new(),
             by_value: Default::default(),
             by_placeholder: HashMap::default(),
+            respellings: HashMap::default(),
             last_numbers: HashMap::default(),
             key,
         }
@@ -45,18 +48,74 @@ impl Vault {
 
     pub fn insert(&mut self, entry: StoredPlaceholder) -> usize {
         let index = self.entries.len();
-        if let Some(value) = &entry.value {
-            self.by_value[usize::from(entry.bare)].insert(value.clone(), index);
+        let by_value = &mut self.by_value[usize::from(entry.bare)];
+        if let Spelling::Found(_) = entry.spelling {
+            by_value.extend(entry.value.clone().map(|value| (value, index)));
+            self.by_placeholder.insert(entry.placeholder.clone(), index);
+        } else if let Some(value) = &entry.value {
+            // A meaning that is found somewhere gets a placeholder of its own, so that each goes back as it came.
+            if entry.spelling == Spelling::Written {
+                by_value.entry(value.clone()).or_insert(index);
+            }
+            self.respellings.entry(entry.placeholder.clone()).or_default().push(index);
         }
-        self.by_placeholder.insert(entry.placeholder.clone(), index);
         self.entries.push(entry);
         index
     }
 
-    /// The entry and its value, if the placeholder stands for one.
+    /// The entry and its value as it was found, if the placeholder stands for one.
     pub fn resolve(&self, placeholder: &str) -> Option<(&StoredPlaceholder, &[u16])> {
         let entry = &self.entries[*self.by_placeholder.get(placeholder)?];
         Some((entry, entry.value.as_deref()?))
+    }
+
+    /// The value without the escapes of the place where it was found.
+    pub fn meaning(&self, placeholder: &str) -> Option<&[u16]> {
+        let found = self.resolve(placeholder)?.1;
+        let meant = self.respellings(placeholder).find(|entry| entry.spelling == Spelling::Meant);
+        Some(meant.and_then(|entry| entry.value.as_deref()).unwrap_or(found))
+    }
+
+    /// Every spelling of these placeholders' values, first those that were found.
+    pub fn spellings_of<'a>(&'a self, placeholders: &'a HashSet<String>) -> impl Iterator<Item = (&'a [u16], &'a str)> {
+        let found = placeholders.iter().filter_map(|name| Some(self.resolve(name)?.0));
+        let entries = found.chain(placeholders.iter().flat_map(|name| self.respellings(name)));
+        entries.filter_map(|entry| Some((entry.value.as_deref()?, &*entry.placeholder)))
+    }
+
+    fn respellings(&self, placeholder: &str) -> impl Iterator<Item = &StoredPlaceholder> + use<'_> {
+        self.respellings.get(placeholder).into_iter().flatten().map(|index| &self.entries[*index])
+    }
+
+    /// From now on, `spelled` is hidden behind this placeholder too.
+    pub fn note_written(&mut self, placeholder: &str, spelled: &[u16]) {
+        let Some((entry, found)) = self.resolve(placeholder) else { return };
+        let is_noted =
+            |entry: &StoredPlaceholder| entry.spelling == Spelling::Written && entry.value.as_deref() == Some(spelled);
+        if found != spelled && !self.respellings(placeholder).any(is_noted) {
+            self.insert(StoredPlaceholder {
+                value: Some(spelled.into()),
+                spelling: Spelling::Written,
+                ..entry.clone()
+            });
+        }
+    }
+
+    /// Whether the value has a placeholder.
+    pub fn knows(&self, value: &[u16], bare: bool) -> bool {
+        self.by_value[usize::from(bare)].contains_key(value)
+    }
+
+    /// Gives a placeholder to a value that has none. `source` is the kind of place in which it was found.
+    pub fn add(&mut self, value: &[u16], label: &Label, bare: bool, source: Option<Arc<str>>) -> usize {
+        let (placeholder, label) = (self.unused_placeholder(value, label), label.clone());
+        self.insert(StoredPlaceholder {
+            placeholder,
+            label,
+            value: Some(value.into()),
+            bare,
+            spelling: Spelling::Found(source),
+        })
     }
 
     /// Whether the placeholder stood for a value that has been removed from the store.
@@ -100,7 +159,8 @@ impl Vault {
     /// Makes sure that text which only looks like a placeholder never becomes one.
     pub fn reserve(&mut self, lookalike: &str) {
         if !self.by_placeholder.contains_key(lookalike) {
-            self.insert(StoredPlaceholder { placeholder: lookalike.into(), label: LITERAL, value: None, bare: false });
+            let (placeholder, spelling) = (lookalike.into(), Spelling::Found(None));
+            self.insert(StoredPlaceholder { placeholder, label: LITERAL, value: None, bare: false, spelling });
         }
     }
 
@@ -112,10 +172,8 @@ impl Vault {
 
     /// The value's placeholder, which is made if it has none yet.
     pub fn placeholder_for(&mut self, value: &[u16], label: &Label, bare: bool) -> &str {
-        let index = self.by_value[usize::from(bare)].get(value).copied().unwrap_or_else(|| {
-            let placeholder = self.unused_placeholder(value, label);
-            self.insert(StoredPlaceholder { placeholder, label: label.clone(), value: Some(value.into()), bare })
-        });
+        let known = self.by_value[usize::from(bare)].get(value).copied();
+        let index = known.unwrap_or_else(|| self.add(value, label, bare, None));
         &self.entries[index].placeholder
     }
 

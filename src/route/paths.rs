@@ -10,7 +10,13 @@ use glob::{MatchOptions, Pattern};
 use serde_json::Value;
 
 use super::{Router, policies::Match, router::highest};
-use crate::{Result, config::Sensitivity, guard::{LONGEST_PATH, resolve}, store::Mark, tool_search};
+use crate::{
+    Result,
+    config::Sensitivity,
+    guard::{LONGEST_PATH, resolve},
+    store::Mark,
+    tool_search,
+};
 
 /// How many entries of folders are looked at for all the globs of one call.
 const MOST_ENTRIES: usize = 50_000;

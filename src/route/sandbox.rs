@@ -110,7 +110,7 @@ impl Sandbox {
 }
 
 fn quote(text: &Path) -> String {
-    format!("'{}'", text.to_string_lossy().replace('\'', r"'\''"))
+    crate::shell::quote(&text.to_string_lossy())
 }
 
 /// The first of the CPUs that this process may use.

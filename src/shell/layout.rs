@@ -46,28 +46,11 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(script: &[u8]) -> Self {
-        let mut reader = Reader { script, layout: Self { places: Vec::with_capacity(script.len()), heredocs: Vec::new() } };
+        let mut reader =
+            Reader { script, layout: Self { places: Vec::with_capacity(script.len()), heredocs: Vec::new() } };
         reader.commands(0);
         reader.layout.heredocs.sort_by_key(|heredoc| heredoc.body.start);
         reader.layout
-    }
-
-    /// The word or the heredoc's body that holds `at`, with the expansions inside it.
-    pub fn word_around(&self, at: usize) -> Range<usize> {
-        let depth = self.places[at].depth;
-        self.stretch_around(at, |_, place| place.depth > depth || (place.depth == depth && place.role != Role::Break))
-    }
-
-    /// The stretch around `at` of which `belongs` holds.
-    pub fn stretch_around(&self, at: usize, belongs: impl Fn(usize, Place) -> bool) -> Range<usize> {
-        let belongs = |at: &usize| belongs(*at, self.places[*at]);
-        at - (0..at).rev().take_while(belongs).count()..at + (at..self.places.len()).take_while(belongs).count()
-    }
-
-    /// The heredoc whose body is `word`.
-    pub fn heredoc(&self, word: &Range<usize>) -> Option<&Heredoc> {
-        let first = self.heredocs.partition_point(|heredoc| heredoc.body.start < word.start);
-        self.heredocs.get(first).filter(|heredoc| heredoc.body == *word)
     }
 }
 
@@ -96,7 +79,10 @@ impl<'a> Reader<'a> {
         let (mut parentheses, mut cases, mut waiting) = (0_usize, 0_usize, Vec::new());
         let mut starts_word = true;
         while let rest @ [first, ..] = self.rest() {
-            let is = |word: &[u8]| starts_word && rest.strip_prefix(word).is_some_and(|rest| rest.first().is_none_or(|next| ends_word(*next)));
+            let is = |word: &[u8]| {
+                starts_word
+                    && rest.strip_prefix(word).is_some_and(|rest| rest.first().is_none_or(|next| ends_word(*next)))
+            };
             cases = (cases + usize::from(is(b"case"))).saturating_sub(is(b"esac").into());
             match rest {
                 [b')', ..] if depth > 0 && parentheses == 0 && cases == 0 => return,
@@ -183,7 +169,12 @@ impl<'a> Reader<'a> {
     fn heredoc_tag(&mut self, depth: u8) -> Heredoc {
         let (operator, strips_tabs) = (self.at(), self.rest().starts_with(b"<<-"));
         self.take(2 + usize::from(strips_tabs), Role::Break, Quoting::Bare, depth);
-        self.take(self.rest().iter().take_while(|byte| b" \t".contains(byte)).count(), Role::Break, Quoting::Bare, depth);
+        self.take(
+            self.rest().iter().take_while(|byte| b" \t".contains(byte)).count(),
+            Role::Break,
+            Quoting::Bare,
+            depth,
+        );
         let start = self.at();
         while self.rest().first().is_some_and(|byte| !ends_word(*byte)) {
             self.piece(Quoting::Bare, depth);

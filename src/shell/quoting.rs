@@ -1,10 +1,7 @@
 //! Writing a text so that the shell reads it as that text, and reading it back.
 
-use serde::{Deserialize, Serialize};
-
-/// What surrounds a piece of a script. The names are kept in the store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+/// What surrounds a piece of a script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quoting {
     Bare,
     Single,
@@ -24,6 +21,11 @@ pub enum Quoting {
 /// Whether the text means nothing to any shell, quoted or not.
 pub fn is_inert(text: &str) -> bool {
     !text.starts_with(['-', '=']) && text.chars().all(|c| c.is_alphanumeric() || "@._+-:/=,%".contains(c))
+}
+
+/// The text as one word.
+pub fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 impl Quoting {

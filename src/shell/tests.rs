@@ -19,7 +19,8 @@ fn no_other_module_calls_the_parser() {
     let calls = regex::Regex::new(r"tokenize_str|parse_tokens|ParserOptions|TokenizerOptions").unwrap();
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let files = glob::glob(&format!("{}/**/*.rs", glob::Pattern::escape(&source.to_string_lossy()))).unwrap();
-    let mut callers: Vec<_> = files.flatten().filter(|file| calls.is_match(&fs::read_to_string(file).unwrap())).collect();
+    let mut callers: Vec<_> =
+        files.flatten().filter(|file| calls.is_match(&fs::read_to_string(file).unwrap())).collect();
     callers.retain(|file| !file.ends_with("shell/tests.rs"));
     assert_eq!(callers, [source.join("shell/syntax.rs")]);
 }

@@ -70,7 +70,8 @@ impl Transaction<'_> {
     /// The session may go on, so its level and its hold stay, and its placeholders are never given out again.
     fn erase(&self, session: SessionId) -> Result<usize> {
         let sql =
-            "SELECT length(lengths) / 4 FROM batches WHERE session = ? AND content NOT NULL AND label != 'LITERAL'";
+            "SELECT length(lengths) / 4 FROM batches WHERE session = ? AND content NOT NULL AND label != 'LITERAL'
+            AND coalesce(spelling, '') NOT IN ('meant', 'written')";
         let values =
             self.rows(sql, [session], |row| row.get::<_, u32>(0))?.into_iter().map(|count| count as usize).sum();
         self.run("UPDATE batches SET content = NULL, lengths = x'' WHERE session = ?", [session])?;

@@ -22,7 +22,7 @@ use std::{
 use rusqlite::{Connection, ErrorCode};
 
 pub use levels::{Level, Mark};
-pub use placeholders::StoredPlaceholder;
+pub use placeholders::{Spelling, StoredPlaceholder};
 pub use requests::{AccessRequest, Status};
 pub use sessions::{SessionId, SessionNames};
 

@@ -13,6 +13,41 @@ pub struct StoredPlaceholder {
     pub value: Option<Arc<[u16]>>,
     /// The value stood as a number in JSON, so its placeholder is put in quotes.
     pub bare: bool,
+    pub spelling: Spelling,
+}
+
+/// Which of a placeholder's spellings an entry holds.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spelling {
+    /// The one that was found, with the kind of place in which it stood if that is known. Each placeholder has one.
+    Found(Option<Arc<str>>),
+    /// What that means without its escapes.
+    Meant,
+    /// One that was written to a file, a command or a reply.
+    Written,
+}
+
+impl Spelling {
+    /// The kind of place in which the value was found.
+    pub fn source(&self) -> Option<&str> {
+        if let Self::Found(source) = self { source.as_deref() } else { None }
+    }
+
+    fn from_column(text: Option<&str>) -> Self {
+        match text {
+            Some("meant") => Self::Meant,
+            Some("written") => Self::Written,
+            source => Self::Found(source.map(Arc::from)),
+        }
+    }
+
+    fn column(&self) -> Option<&str> {
+        match self {
+            Self::Meant => Some("meant"),
+            Self::Written => Some("written"),
+            Self::Found(source) => source.as_deref(),
+        }
+    }
 }
 
 impl Transaction<'_> {
@@ -22,6 +57,7 @@ impl Transaction<'_> {
             let (id, label, bare) = (row.get(0)?, Label::from(row.get::<_, String>(1)?), row.get(2)?);
             let lengths = row.get_ref(4)?.as_blob()?.as_chunks().0;
             let content = row.get_ref(5)?.as_blob_or_null()?.map(from_blob);
+            let spelling = Spelling::from_column(row.get_ref(6)?.as_str_or_null()?);
             let mut rest = content.as_deref();
             let mut entries = Vec::with_capacity(lengths.len());
             for (at, placeholder) in row.get_ref(3)?.as_str()?.split(' ').enumerate() {
@@ -30,11 +66,12 @@ impl Transaction<'_> {
                 let (value, after) = split.transpose()?.unzip();
                 rest = after;
                 let (placeholder, value) = (placeholder.into(), value.map(Arc::from));
-                entries.push((id, StoredPlaceholder { placeholder, label: label.clone(), value, bare }));
+                let (label, spelling) = (label.clone(), spelling.clone());
+                entries.push((id, StoredPlaceholder { placeholder, label, value, bare, spelling }));
             }
             Ok(entries)
         };
-        let select = "SELECT id, label, bare, placeholders, lengths, content FROM batches WHERE id > ?";
+        let select = "SELECT id, label, bare, placeholders, lengths, content, spelling FROM batches WHERE id > ?";
         let batches = match session {
             Some(session) => self.rows(&format!("{select} AND session = ? ORDER BY id"), (after, session), read),
             None => self.rows(&format!("{select} ORDER BY id"), [after], read),
@@ -45,17 +82,19 @@ impl Transaction<'_> {
     /// Returns the last new row. `entries` must not be empty.
     pub fn add_placeholders(&self, session: SessionId, entries: &[StoredPlaceholder]) -> Result<i64> {
         let mut batches: BTreeMap<_, (Vec<&str>, Vec<u8>, Text)> = BTreeMap::new();
-        for StoredPlaceholder { placeholder, label, value, bare } in entries {
-            let (placeholders, lengths, content) = batches.entry((label, *bare, value.is_some())).or_default();
+        for StoredPlaceholder { placeholder, label, value, bare, spelling } in entries {
+            let (placeholders, lengths, content) =
+                batches.entry((spelling, label, *bare, value.is_some())).or_default();
             let value = value.as_deref().unwrap_or_default();
             placeholders.push(placeholder);
             lengths.extend(u32::try_from(value.len()).map_err(|_| Error::TooLarge)?.to_le_bytes());
             content.extend_from_slice(value);
         }
-        for ((label, bare, has_values), (placeholders, lengths, content)) in batches {
+        for ((spelling, label, bare, has_values), (placeholders, lengths, content)) in batches {
+            let content = has_values.then(|| to_blob(&content));
             self.run(
-                "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                (session, label.as_str(), bare, placeholders.join(" "), lengths, has_values.then(|| to_blob(&content))),
+                "INSERT INTO batches (session, label, bare, placeholders, lengths, content, spelling) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (session, label.as_str(), bare, placeholders.join(" "), lengths, content, spelling.column()),
             )?;
         }
         Ok(self.0.last_insert_rowid())

@@ -13,6 +13,7 @@ fn hide(store: &Store, names: &SessionNames, value: &str) {
         label: Label::fixed("A"),
         value: Some(utf16(value).into()),
         bare: false,
+        spelling: Spelling::Found(None),
     };
     store.transact(|store| store.add_placeholders(store.open_session(names)?.unwrap(), &[entry])).unwrap();
 }

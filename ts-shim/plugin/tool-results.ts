@@ -35,7 +35,7 @@ export function registerResultHooks(api: PluginApi, engine: () => Engine): void 
       const { texts, rebuild } = gather((visit) => mapBlocks(result.content, visit));
       const withheld = await engine().screenResult(session, tool, params, texts);
       const screened = texts.map((text, at) => withheld[at] ?? text);
-      const redacted = await engine().redactResult(session, tool, screened);
+      const redacted = await engine().redactResult(session, tool, screened, params);
       const content = rebuild(screened.map((text, at) => redacted[at] ?? text)).flatMap(split);
       const question = unanswered.get(toolCallId);
       if (question) {

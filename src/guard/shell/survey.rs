@@ -3,7 +3,10 @@
 use std::{fs, io::ErrorKind, path::Path};
 
 use super::word::Arg;
-use crate::{guard::{Rating, RiskLevel}, shell::Unparsed};
+use crate::{
+    guard::{Rating, RiskLevel},
+    shell::Unparsed,
+};
 
 pub struct Survey<'a> {
     pub rating: Rating,

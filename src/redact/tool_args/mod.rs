@@ -1,25 +1,37 @@
 //! Restoring values in a tool call, as far as its destination allows.
 
+mod command;
+mod edit;
+mod fields;
+mod file;
+mod restorer;
+#[cfg(test)]
+mod tests;
+
 use std::path::PathBuf;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
+pub(super) use command::sole_url;
+use restorer::Restorer;
+
 use super::{
     Redactor, Run, Tally,
     destination::{self, Destination},
-    json,
+    escape::Format,
     placeholder::{self, LITERAL},
-    placing::Syntax,
     session::Session,
 };
 use crate::{
     Result,
     config::{RiskLevel, StandingApproval},
     detect::Label,
-    store::{SessionNames, StoredPlaceholder},
-    text::{Rewrite, Text},
+    guard::resolve,
+    store::{SessionId, SessionNames, StoredPlaceholder},
+    text::Text,
 };
 
 /// Of lists and objects in a call's arguments. It bounds every later walk over them.
@@ -51,11 +63,26 @@ impl ToolCall {
         matches!(destination::of(self), Destination::Reply)
     }
 
+    /// What the call's paths are relative to.
+    fn folder(&self) -> PathBuf {
+        resolve(self.params["workdir"].as_str().unwrap_or_default(), self.cwd.as_deref().unwrap_or(".".as_ref()))
+    }
+
     /// The shell command, if this call runs one.
     pub fn command(&self) -> Option<&str> {
         let shell = matches!(self.tool.as_str(), "exec" | "bash") && !self.code_mode;
         self.params.get("command")?.as_str().filter(|_| shell)
     }
+}
+
+/// The format of a call's result, which is that of the file that it reads.
+pub(super) fn format_of_result(tool: &str, params: &Value) -> Format {
+    let path = match tool {
+        "read" | "fs_read" => fields::path_in(params).map(String::from),
+        "exec" | "bash" => params["command"].as_str().and_then(command::sole_file),
+        _ => None,
+    };
+    Format::of_file(&path.unwrap_or_default())
 }
 
 /// One string among a call's arguments. `params` has them too, but not lone surrogates.
@@ -72,6 +99,12 @@ pub struct Release {
     pub approval: Option<Approval>,
     /// Why the call must not run.
     pub refusal: Option<String>,
+}
+
+impl Release {
+    fn refuse(why: &str) -> Self {
+        Self { refusal: Some(format!("FogClaw blocked this call: {why}")), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -91,11 +124,10 @@ impl Redactor {
         only_reads_here: impl FnOnce() -> bool,
     ) -> Result<Release> {
         if nests_deeper(&call.params, MAX_DEPTH) {
-            let refusal = format!("FogClaw blocked this call: its arguments are nested more than {MAX_DEPTH} deep.");
-            return Ok(Release { refusal: Some(refusal), ..Release::default() });
+            return Ok(Release::refuse(&format!("its arguments are nested more than {MAX_DEPTH} deep.")));
         }
-        let placeholders: Vec<_> = fields.iter().map(|field| placeholder::find(&field.text)).collect();
-        if placeholders.iter().all(Vec::is_empty) {
+        let placeholders: Vec<_> = fields.iter().flat_map(|field| placeholder::find(&field.text)).collect();
+        if placeholders.is_empty() {
             return Ok(Release::default());
         }
         let local = call.command().is_some() && only_reads_here();
@@ -105,47 +137,40 @@ impl Redactor {
         }
         let mut tally = Tally::default();
         let release = self.in_session(&call.run.session, |session| {
-            let mut release = Release::default();
-            let mut unapproved = Vec::new();
-            for (field, placeholders) in fields.iter().zip(placeholders) {
-                let syntax = if placeholders.is_empty() { Syntax::Plain } else { Syntax::of(call, field) };
-                let mut rewrite = Rewrite::new(&field.text);
-                for (range, name) in placeholders {
-                    session.vault.reserve(&name);
-                    if session.vault.has_forgotten(&name) && !matches!(destination, Destination::Reply) {
-                        let refusal = format!(
-                            "FogClaw blocked this call: the value behind {name} has been forgotten. Read it from its \
-                             source again, or ask the user for it."
-                        );
-                        return Ok(Release { refusal: Some(refusal), ..Release::default() });
-                    }
-                    let Some((entry, value)) = session.vault.resolve(&name) else { continue };
-                    let literal = entry.label == LITERAL;
-                    match &destination {
-                        Destination::Reply if !literal && (!call.reveals || entry.label.is_secret()) => continue,
-                        Destination::Elsewhere(to) if !literal && !session.may_send(call, entry, to)? => {
-                            unapproved.push((name.clone(), entry.label.clone()));
-                        }
-                        _ => {}
-                    }
-                    tally.extend(Some(&entry.label).filter(|_| !literal));
-                    let Some(spelled) = syntax.spell(&field.text, range.clone(), value) else {
-                        return Ok(Release { refusal: Some(unplaceable(&name)), ..Release::default() });
-                    };
-                    let range = if entry.bare { json::with_quotes(&field.text, range) } else { range };
-                    rewrite.replace(range, spelled.iter().copied());
-                    // The value comes back in its new spelling when the file is read or the URL is echoed.
-                    if matches!(syntax, Syntax::Json | Syntax::Url) && spelled != value {
-                        let label = entry.label.clone();
-                        session.vault.placeholder_for(&spelled, &label, false);
-                    }
+            let (mut names, mut unapproved) = (HashSet::default(), Vec::new());
+            for (_, name) in placeholders {
+                session.vault.reserve(&name);
+                if session.vault.has_forgotten(&name) && !matches!(destination, Destination::Reply) {
+                    return Ok(Release::refuse(&format!(
+                        "the value behind {name} has been forgotten. Read it from its source again, or ask the user for it."
+                    )));
                 }
-                release.texts.push(rewrite.finish());
+                let Some((entry, _)) = session.vault.resolve(&name) else { continue };
+                let literal = entry.label == LITERAL;
+                match &destination {
+                    Destination::Reply if !literal && (!call.reveals || entry.label.is_secret()) => continue,
+                    Destination::Elsewhere(to) if !literal && !names.contains(&name) && !session.may_send(call, entry, to)? => {
+                        unapproved.push((name.clone(), entry.label.clone()));
+                    }
+                    _ => {}
+                }
+                tally.extend(Some(&entry.label).filter(|_| !literal));
+                names.insert(name);
             }
-            if let Destination::Elsewhere(to) = destination {
-                release.approval = Approval::of(unapproved, &call.tool, to);
+            let mut restorer = Restorer::new(session.vault, &names, call.folder());
+            let texts = match restorer.fields(call, fields) {
+                Ok(texts) => texts,
+                Err(cause) => return Ok(Release::refuse(&cause.advice())),
+            };
+            // A value comes back in its new spelling when the file is read or the URL is echoed.
+            for (name, spelled) in restorer.written {
+                session.vault.note_written(&name, &spelled);
             }
-            Ok(release)
+            let approval = match destination {
+                Destination::Elsewhere(to) => Approval::of(unapproved, &call.tool, to),
+                _ => None,
+            };
+            Ok(Release { texts, approval, refusal: None })
         })?;
         if !tally.is_empty() {
             let asked = if release.approval.is_some() { "ask" } else { "restore" };
@@ -161,9 +186,7 @@ impl Redactor {
             self.in_session(names, |session| {
                 let Some(id) = session.id else { return Ok(()) };
                 let mut entries = approval.placeholders.iter().filter_map(|(name, _)| session.vault.resolve(name));
-                entries.try_for_each(|(entry, _)| {
-                    session.store.add_approval(id, entry, &approval.tool, &approval.destination)
-                })
+                entries.try_for_each(|(entry, _)| session.approve(id, entry, &approval.tool, &approval.destination))
             })?;
         }
         let labels: Tally = approval.placeholders.iter().map(|(_, label)| label).collect();
@@ -173,6 +196,12 @@ impl Redactor {
 }
 
 impl Session<'_> {
+    /// A message holds what the value means, so that is what the outbound gate is to let through.
+    fn approve(&self, id: SessionId, entry: &StoredPlaceholder, tool: &str, to: &str) -> Result<()> {
+        let value = self.vault.meaning(&entry.placeholder).map(Into::into);
+        self.store.add_approval(id, &StoredPlaceholder { value, ..entry.clone() }, tool, to)
+    }
+
     fn may_send(&self, call: &ToolCall, entry: &StoredPlaceholder, to: &str) -> Result<bool> {
         let Some(id) = self.id else { return Ok(false) };
         let standing = self.policy.config.restore_allow.iter().any(|rule| covers(rule, &entry.label, &call.tool, to));
@@ -181,7 +210,7 @@ impl Session<'_> {
             && self.store.typed_by_owner(id, &entry.placeholder)?;
         if (standing || owners_own) && call.tool == destination::MESSAGE {
             // The outbound gate would otherwise hide the value again.
-            self.store.add_approval(id, entry, &call.tool, to)?;
+            self.approve(id, entry, &call.tool, to)?;
         }
         Ok(standing || owners_own || self.store.is_approved(id, &entry.placeholder, &call.tool, to)?)
     }
@@ -225,11 +254,4 @@ fn covers(rule: &StandingApproval, label: &Label, tool: &str, destination: &str)
         && fits(&rule.tool, tool)
         && comparable
         && (fits(&rule.destination, destination) || bare_host.is_some_and(|host| fits(&rule.destination, host)))
-}
-
-fn unplaceable(placeholder: &str) -> String {
-    format!(
-        "FogClaw blocked this call: the value behind {placeholder} has characters that would be read as code where \
-         it stands. Pass it as an argument of its own or in `env`, or use a file tool."
-    )
 }

@@ -1,0 +1,90 @@
+//! What each argument of a call is, and so how values are put into it.
+
+use foldhash::HashMap;
+
+use super::{
+    Field, ToolCall, command,
+    restorer::{Outcome, Restorer, Slot, Unrestorable, apply},
+};
+use crate::{
+    redact::escape::{Change, Format},
+    shell,
+    text::{Text, utf16},
+};
+
+const OLD_TEXTS: [&str; 2] = ["oldText", "old_string"];
+const NEW_TEXTS: [&str; 2] = ["newText", "new_string"];
+
+impl Field {
+    fn name(&self) -> &str {
+        self.path.rsplit('.').next().unwrap_or_default()
+    }
+}
+
+/// The file that a call's arguments name.
+pub fn path_in(params: &serde_json::Value) -> Option<&str> {
+    ["path", "file_path"].iter().find_map(|key| params.get(key)?.as_str())
+}
+
+impl Restorer<'_> {
+    /// Each field with its values, or `None` where nothing changes.
+    pub fn fields(&mut self, call: &ToolCall, fields: &[Field]) -> Outcome<Vec<Option<Text>>> {
+        let mut edited = HashMap::default();
+        if let Some(path) = path_in(&call.params).filter(|_| call.tool == "edit") {
+            let named =
+                |names: [&'static str; 2]| (0..fields.len()).filter(move |at| names.contains(&fields[*at].name()));
+            for (old, new) in named(OLD_TEXTS).zip(named(NEW_TEXTS)) {
+                if [old, new].iter().any(|at| !self.slots(&fields[*at].text).is_empty()) {
+                    let texts = self.edit(path, &fields[old].text, &fields[new].text)?;
+                    edited.extend([(old, texts.0), (new, texts.1)]);
+                }
+            }
+        }
+        let restore = |(at, field): (usize, &Field)| {
+            let text = edited.remove(&at).map_or_else(|| self.field(call, field), |text| Ok(Some(text)))?;
+            Ok(text.filter(|text| *text != field.text))
+        };
+        fields.iter().enumerate().map(restore).collect()
+    }
+
+    fn field(&mut self, call: &ToolCall, field: &Field) -> Outcome<Option<Text>> {
+        let (text, slots) = (&field.text, self.slots(&field.text));
+        let Some(first) = slots.first() else { return Ok(None) };
+        let path = path_in(&call.params);
+        let (format, earlier) = match (call.tool.as_str(), field.name()) {
+            ("process" | "terminal", _) => return self.keystrokes(text, &slots).map(Some),
+            ("apply_patch", _) => return self.patch(text).map(Some),
+            _ if call.command().is_some() && field.path == "command" => (Format::Command, None),
+            (_, "url" | "targetUrl") => (Format::Url, None),
+            (_, "content") if path.is_some() || call.tool == "write" => {
+                (Format::of_file(path.unwrap_or_default()), path.map(|path| self.file(path)).transpose()?.flatten())
+            }
+            _ => (Format::Argument, None),
+        };
+        let changes = self.changes(text, &slots, format, earlier.as_deref())?;
+        let is_inert = changes.iter().all(|change| shell::is_inert(&String::from_utf16_lossy(&change.text)));
+        let restored = apply(text, changes);
+        if format == Format::Command && !is_inert && !command::has_same_shape(text, &restored) {
+            return Err(Unrestorable::Unplaceable(first.name.clone()));
+        }
+        Ok(Some(restored))
+    }
+
+    /// Typed into a running program, whose language we cannot know.
+    fn keystrokes(&mut self, text: &[u16], slots: &[Slot]) -> Outcome<Text> {
+        let typed = String::from_utf16_lossy(text).trim().len();
+        let mut changes = Vec::new();
+        for slot in slots {
+            let value = String::from_utf16_lossy(self.vault.meaning(&slot.name).unwrap_or_default());
+            self.spend(value.len())?;
+            // Alone, it is the answer to a prompt for a password.
+            let alone = typed == slot.range.len() && !value.contains(char::is_control);
+            if !alone && !shell::is_inert(&value) {
+                return Err(Unrestorable::Unplaceable(slot.name.clone()));
+            }
+            self.written.push((slot.name.clone(), utf16(&value)));
+            changes.push(Change { range: slot.range.clone(), text: utf16(&value) });
+        }
+        Ok(apply(text, changes))
+    }
+}
