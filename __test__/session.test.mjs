@@ -209,10 +209,10 @@ test("a password that JSON escapes is itself in a script, and is hidden there un
 
 test("a string in a JavaScript file that was read means what JavaScript takes it for", async () => {
   const session = new Session();
-  const [read] = await session.engine.redactResult(session.names, "read", ["password = 'Fake\\\\notLive9'"], { path: "a.js" });
+  const [read] = await session.engine.redactResult(session.names, "read", ["password = 'Fake\\u0021notLive9'"], { path: "a.js" });
   assert.equal(read, "password = '[SECRET_1]'");
   const { params } = await session.release("write", { path: "a.toml", content: read });
-  assert.equal(params.content, "password = 'Fake\\notLive9'");
+  assert.equal(params.content, "password = 'Fake!notLive9'");
 });
 
 test("the owner and an approved chat get an address without the escapes of its URL", async () => {

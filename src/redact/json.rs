@@ -1,6 +1,9 @@
 //! What it takes to keep JSON valid while values in it come and go.
 
-use std::{cell::OnceCell, ops::Range};
+use std::{
+    cell::{LazyCell, OnceCell},
+    ops::Range,
+};
 
 use crate::{
     detect::Entity,
@@ -108,9 +111,12 @@ pub fn whole_escapes(text: &[u16], mut entities: Vec<Entity>) -> Vec<Entity> {
     }
     let escapes = escapes(text);
     let inside = |at: usize| escapes.get(escapes.partition_point(|escape| escape.end <= at)).filter(|e| e.start < at);
+    // Elsewhere a value may end in a backslash, before the quote that closes it.
+    let is_json = LazyCell::new(|| are_documents(text));
+    let goes_on = |escape: &&Range<usize>| ascii(text[escape.end - 1]) != b'"' || *is_json;
     for entity in &mut entities {
         entity.start = inside(entity.start).map_or(entity.start, |escape| escape.start);
-        entity.end = inside(entity.end).map_or(entity.end, |escape| escape.end);
+        entity.end = inside(entity.end).filter(goes_on).map_or(entity.end, |escape| escape.end);
     }
     entities
 }

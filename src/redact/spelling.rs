@@ -1,6 +1,8 @@
 //! A value has many spellings: searching a text for any of them, and noting what one that was found means.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
+
+use foldhash::HashSet;
 
 use super::{
     escape::{self, Format},
@@ -10,7 +12,7 @@ use super::{
 use crate::{
     detect::{self, Entity},
     store::{Spelling, StoredPlaceholder},
-    text::{Text, utf16},
+    text::{Text, ascii, utf16},
 };
 
 impl Vault {
@@ -49,8 +51,15 @@ impl Vault {
 pub fn in_any(text: &[u16], find: impl Fn(&[u16]) -> Vec<Entity>) -> Vec<Entity> {
     let mut found = find(text);
     if let Some(decoded) = detect::decode(text) {
+        // `a&#39;'` reads as `a''`, which is another spelling of the value, but that quote is the text's own.
+        let written: HashSet<_> = found.iter().map(|entity| (entity.start, entity.end)).collect();
+        let is_quote = |at: usize| matches!(ascii(text[at]), b'"' | b'\'');
+        let takes_a_quote = |&Range { start, end }: &Range<usize>| {
+            (written.contains(&(start + 1, end)) && is_quote(start))
+                || (written.contains(&(start, end - 1)) && is_quote(end - 1))
+        };
         found.extend(find(&decoded.text).into_iter().filter_map(|entity| {
-            let range = decoded.origin(entity.range())?;
+            let range = decoded.origin(entity.range()).filter(|range| !takes_a_quote(range))?;
             Some(Entity { start: range.start, end: range.end, ..entity })
         }));
     }

@@ -170,7 +170,8 @@ impl Router {
         if memory.is_empty() && others.is_empty() {
             return Ok(());
         }
-        let before: String = memory.iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
+        let before: String =
+            memory.iter().filter(|file| file.is_file()).filter_map(|file| fs::read_to_string(file).ok()).collect();
         let edits = params["edits"].as_array().into_iter().flatten().map(|edit| &edit["newText"]);
         let texts = ["content", "newText", "input", "command"]
             .map(|key| &params[key])

@@ -91,7 +91,7 @@ impl Escape {
             Self::Glued => None,
             Self::Operand => only_if(!text.starts_with('-')),
             Self::Heredoc { ref tag, strips_tabs } => {
-                only_if(!text.split('\n').any(|line| line == &**tag || (strips_tabs && line.starts_with('\t'))))
+                only_if(!text.split('\n').any(|line| is_tag(line, tag) || (strips_tabs && line.starts_with('\t'))))
             }
         }
     }
@@ -115,6 +115,11 @@ impl Escape {
             _ => Some(spelled.into()),
         }
     }
+}
+
+/// A long tag is known only by its start.
+fn is_tag(line: &str, tag: &str) -> bool {
+    line == tag || (tag.len() > 100 && line.starts_with(tag))
 }
 
 pub(super) fn prefixed(text: &str, special: &str) -> String {

@@ -14,6 +14,7 @@ use crate::shell::{Layout, Quoting, Role, Use, Word};
 const MAX_BYTES: usize = 4 << 20;
 /// Of scripts that write scripts.
 const MAX_NESTING: usize = 3;
+const LONGEST_NAME: usize = 256;
 
 const SHELLS: &str = "sh bash zsh dash ksh fish su xargs parallel";
 /// Programs that read text as code, where our quoting is gone by the time they see the value.
@@ -29,8 +30,9 @@ fn among(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
+/// The word as the name of a program, an option or a file, which is looked at again for each word of its command.
 fn text(word: &Word) -> &str {
-    str::from_utf8(&word.text).unwrap_or_default()
+    str::from_utf8(&word.text[word.text.len().saturating_sub(LONGEST_NAME)..]).unwrap_or_default()
 }
 
 /// Where a command, a pipeline or a whole script first names each kind of program.
@@ -85,7 +87,9 @@ pub(super) fn locate(view: &str, values: &[Range<usize>], format: Format, nestin
     let words = layout.words(view.as_bytes());
     let (whole, commands, pipelines) = Default::default();
     let mut script = Script { view, layout: &layout, runs_now, nesting, whole, commands, pipelines };
-    words.iter().for_each(|word| script.note(word));
+    for word in &words {
+        script.note(word);
+    }
 
     let mut by_word: HashMap<usize, Vec<usize>> = HashMap::default();
     for (index, value) in values.iter().enumerate() {
@@ -137,7 +141,8 @@ impl<'a> Script<'a> {
         let inner = |at: usize| word.origins.partition_point(|origin| *origin < at);
         let inside: Vec<_> = values.iter().map(|value| inner(value.start)..inner(value.end)).collect();
         // To what a template prints, `\n` is the end of a line.
-        let content = if is_template { text(word).replace("\\n", "\r\n") } else { text(word).into() };
+        let content = String::from_utf8_lossy(&word.text);
+        let content = if is_template { content.replace("\\n", "\r\n") } else { content.into() };
         let mut places = in_view(&content, &inside, format, self.nesting + 1);
         let is_data = !matches!(format.by_looks(&content), Format::Unknown | Format::Argument) && file.is_some();
         let is_form = program == "curl" && among(FORM_OPTIONS, option);
@@ -189,7 +194,7 @@ impl<'a> Script<'a> {
         let mut layers = Vec::new();
         if let Use::Heredoc(index) = word.used_as {
             let heredoc = &self.layout.heredocs[index];
-            let tag = String::from_utf8_lossy(&heredoc.tag).into();
+            let tag = String::from_utf8_lossy(&heredoc.tag[..heredoc.tag.len().min(LONGEST_NAME)]).into();
             layers.push(Escape::Heredoc { tag, strips_tabs: heredoc.strips_tabs }.into());
         }
         layers.push(match quoting {

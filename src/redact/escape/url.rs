@@ -65,7 +65,8 @@ pub(super) fn parts(view: &str, values: &[Range<usize>], format: Format, nesting
     }
     let mut urls: Vec<_> = URL.find_iter(view).map(|url| url.range()).collect();
     if format == Format::Url {
-        urls = vec![urls.first().map_or(0, |url| url.start)..view.len()];
+        let whole = urls.first().map_or(0, |url| url.start)..view.len();
+        urls = vec![whole];
     }
     let urls: Vec<_> = urls.into_iter().map(|url| Url::at(view, url)).collect();
     let part = |value: &Range<usize>| {

@@ -11,6 +11,8 @@ const FOR_PLAIN: &[Choice] = &[
     Choice { mark: "\"", escape: JSON, changes: "\"\\" },
 ];
 const FOR_SINGLE: &[Choice] = &[Choice { mark: "\"", escape: JSON, changes: "\"\\'" }];
+/// Each line of a value gets it, which must not fill the memory.
+const MAX_INDENT: usize = 200;
 const NOT_STRINGS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
 
 /// Whether the text needs no quotes. At the start of a scalar it must not read as a number, a date or a switch.
@@ -83,6 +85,10 @@ fn block(view: &str, header: usize, parent: usize) -> Span {
     let lines = view[start..].split('\n').skip(1).take_while(|line| line.trim().is_empty() || indent_of(line) > parent);
     let indent = lines.clone().find(|line| !line.trim().is_empty()).map_or(0, indent_of);
     // In a folded block a line break would become a space.
-    let escape = if view[header..].starts_with('|') { Escape::YamlBlock { indent } } else { Escape::Line };
+    let escape = if view[header..].starts_with('|') && indent <= MAX_INDENT {
+        Escape::YamlBlock { indent }
+    } else {
+        Escape::Line
+    };
     Span::new(start..start + lines.map(|line| line.len() + 1).sum::<usize>(), escape)
 }

@@ -61,20 +61,20 @@ impl Restorer<'_> {
     }
 
     /// The input of `apply_patch`.
-    pub fn patch(&mut self, patch: &[u16]) -> Outcome<Text> {
+    pub fn patch(&mut self, input: &[u16]) -> Outcome<Text> {
         let mut lines = Vec::new();
-        for line in patch.split_inclusive(|unit| ascii(*unit) == b'\n') {
+        for line in input.split_inclusive(|unit| ascii(*unit) == b'\n') {
             let start = lines.last().map_or(0, |last: &Range<usize>| last.end);
             lines.push(start..start + line.len());
         }
-        let is_content = |line: &Range<usize>| b"+- \r\n".contains(&ascii(patch[line.start]));
+        let is_content = |line: &Range<usize>| b"+- \r\n".contains(&ascii(input[line.start]));
         let (mut changes, mut path, mut adds, mut from) = (Vec::new(), String::new(), false, 0);
         for group in lines.chunk_by(|line, next| is_content(line) && is_content(next)) {
             if is_content(&group[0]) {
-                changes.extend(self.hunk(&path, patch, group, (!adds).then_some(&mut from))?);
+                changes.extend(self.hunk(&path, input, group, (!adds).then_some(&mut from))?);
                 continue;
             }
-            let line = &patch[group[0].clone()];
+            let line = &input[group[0].clone()];
             let header = String::from_utf16_lossy(line);
             if let Some((operation, name)) = header.strip_prefix("*** ").and_then(|header| header.split_once(" File:"))
             {
@@ -99,7 +99,7 @@ impl Restorer<'_> {
             );
         }
         changes.sort_by_key(|change| (change.range.start, change.range.end));
-        Ok(apply(patch, changes))
+        Ok(apply(input, changes))
     }
 
     /// Where the search for the next hunk begins, after a text was found to end at `end` of `file`.
@@ -111,13 +111,13 @@ impl Restorer<'_> {
     fn hunk(
         &mut self,
         path: &str,
-        patch: &[u16],
+        input: &[u16],
         lines: &[Range<usize>],
         from: Option<&mut usize>,
     ) -> Outcome<Vec<Change>> {
-        let old = Side::of(patch, lines, b'+', "");
+        let old = Side::of(input, lines, b'+', "");
         // Lines without context go to the end of the file, where a line may be open.
-        let new = Side::of(patch, lines, b'-', if old.text.is_empty() && from.is_some() { "\n" } else { "" });
+        let new = Side::of(input, lines, b'-', if old.text.is_empty() && from.is_some() { "\n" } else { "" });
         let (old_slots, mut slots) = (self.slots(&old.text), self.slots(&new.text));
         let (file, at) = if let Some(from) = from {
             let (file, at) = self.find(path, &old.text, *from)?;
@@ -164,12 +164,12 @@ struct Line {
 }
 
 impl Side {
-    fn of(patch: &[u16], hunk: &[Range<usize>], left_out: u8, start: &str) -> Self {
+    fn of(input: &[u16], hunk: &[Range<usize>], left_out: u8, start: &str) -> Self {
         let (mut text, mut lines) = (utf16(start), Vec::new());
-        for line in hunk.iter().filter(|line| ascii(patch[line.start]) != left_out) {
-            let marker = ascii(patch[line.start]);
+        for line in hunk.iter().filter(|line| ascii(input[line.start]) != left_out) {
+            let marker = ascii(input[line.start]);
             let origin = line.start + usize::from(b"+- ".contains(&marker));
-            let content = &patch[origin..line.end];
+            let content = &input[origin..line.end];
             text.extend((!lines.is_empty()).then_some(0xA));
             let start = text.len();
             text.extend(content.strip_suffix(&[0xA]).unwrap_or(content));

@@ -87,6 +87,7 @@ impl<'a> Restorer<'a> {
 
     /// What the file at `path` holds now, if that can be read.
     pub fn file(&mut self, path: &str) -> Outcome<Option<Rc<File>>> {
+        self.spend(path.len())?;
         if !self.files.contains_key(path) {
             let restored = self.vault.restore(&crate::text::utf16(path)).map(|path| String::from_utf16_lossy(&path));
             let text = File::read(&resolve(restored.as_deref().unwrap_or(path), &self.cwd));

@@ -85,8 +85,8 @@ fn yaml(text: &str) -> Option<String> {
 }
 
 fn dotenv(text: &str) -> Option<String> {
-    // Unlike a shell, dotenvy does not let a backslash stand last in single quotes.
-    if text.contains('`') && text.replace(r"'\''", "'").contains("\\'") {
+    // Unlike a shell, dotenvy does not let a backslash stand last in single quotes, or before a backquote.
+    if text.contains('`') && (text.replace(r"'\''", "'").contains("\\'") || text.contains("\\`")) {
         return sourced(text);
     }
     dotenvy::from_read_iter(text.as_bytes()).flatten().find(|(key, _)| key == "P").map(|(_, value)| value)

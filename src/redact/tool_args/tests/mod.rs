@@ -103,7 +103,7 @@ fn strings<'a>(value: &'a mut Value, path: &str, found: &mut Vec<(String, &'a mu
         Value::String(text) => found.push((path.trim_start_matches('.').into(), text)),
         Value::Array(items) => items.iter_mut().for_each(|item| strings(item, path, found)),
         Value::Object(members) => {
-            members.iter_mut().for_each(|(key, member)| strings(member, &format!("{path}.{key}"), found))
+            members.iter_mut().for_each(|(key, member)| strings(member, &format!("{path}.{key}"), found));
         }
         _ => {}
     }
