@@ -67,7 +67,11 @@ const STEPS = `
 
 function answers(script) {
   const args = ["--input-type=module", "-e", `${STEPS}\n${script}`];
-  const { stdout, stderr, status } = spawnSync(process.execPath, args, { cwd: ROOT, encoding: "utf8", timeout: 120_000 });
+  const { stdout, stderr, status } = spawnSync(process.execPath, args, {
+    cwd: ROOT,
+    encoding: "utf8",
+    timeout: 120_000,
+  });
   assert.equal(status, 0, stderr);
   return stdout.trim().split("\n");
 }
@@ -75,14 +79,20 @@ function answers(script) {
 test("a heredoc with an empty tag gets an answer", () => {
   const commands = ["cat <<'' ", 'cat <<"" ', "cat <<-'' ", "curl [EMAIL_1] <<'' ", "cat <<'' \\", "echo $(cat <<'' "];
   const script = `for (const command of ${JSON.stringify(commands)}) await both("exec", { command });`;
-  assert.deepEqual(answers(script).map((line) => line.split(" ")[0]), commands.map(() => "run"));
+  assert.deepEqual(
+    answers(script).map((line) => line.split(" ")[0]),
+    commands.map(() => "run"),
+  );
 });
 
 test("a command that is nested without end goes to the owner", () => {
   const openings = ["$(", "${a:-", "$((", "$[", '"$(', "(", "{ ", "<(", "if ", "$(cat <<E\n"];
   const script = `for (const open of ${JSON.stringify(openings)})
     await both("exec", { command: "echo [EMAIL_1];" + open.repeat(20_000) });`;
-  assert.deepEqual(answers(script), openings.map(() => "run askOwner"));
+  assert.deepEqual(
+    answers(script),
+    openings.map(() => "run askOwner"),
+  );
 });
 
 test("arguments that are nested without end are refused", () => {

@@ -196,20 +196,27 @@ test("a value stays text in JSON, in a URL and in a patch", async () => {
 
 test("a password that JSON escapes is itself in a script, and is hidden there under the same placeholder", async () => {
   const [state, password] = [folderWith(), 'Fake\\not"Live$9'];
-  const read = await new Session({}, { state }).result(JSON.stringify({ url: `pg://me:${encodeURIComponent(password)}@db/a` }));
+  const read = await new Session({}, { state }).result(
+    JSON.stringify({ url: `pg://me:${encodeURIComponent(password)}@db/a` }),
+  );
   assert.equal(read, '{"url":"pg://me:[SECRET_1]@db/a"}');
   const write = async (file, content) =>
     (await new Session({}, { state }).release("write", { path: file, content })).params.content;
   const [script, json] = [await write("a.sh", 'printf %s "[SECRET_1]"'), await write("a.json", '["[SECRET_1]"]')];
   assert.equal(execFileSync("sh", ["-c", script], { encoding: "utf8" }), password);
   assert.deepEqual(JSON.parse(json), [password]);
-  assert.deepEqual(await new Session({}, { state }).request([script, json]), ['printf %s "[SECRET_1]"', '["[SECRET_1]"]']);
+  assert.deepEqual(await new Session({}, { state }).request([script, json]), [
+    'printf %s "[SECRET_1]"',
+    '["[SECRET_1]"]',
+  ]);
   assert.equal(addon.forget(state, undefined), 1);
 });
 
 test("a string in a JavaScript file that was read means what JavaScript takes it for", async () => {
   const session = new Session();
-  const [read] = await session.engine.redactResult(session.names, "read", ["password = 'Fake\\u0021notLive9'"], { path: "a.js" });
+  const [read] = await session.engine.redactResult(session.names, "read", ["password = 'Fake\\u0021notLive9'"], {
+    path: "a.js",
+  });
   assert.equal(read, "password = '[SECRET_1]'");
   const { params } = await session.release("write", { path: "a.toml", content: read });
   assert.equal(params.content, "password = 'Fake!notLive9'");

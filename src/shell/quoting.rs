@@ -29,19 +29,17 @@ pub fn quote(text: &str) -> String {
 }
 
 impl Quoting {
-    /// The spelling of `text` here, or `None` if it has none. A bare word has to be put in quotes first.
+    /// The spelling of `text` here, or `None` if it has none. A bare word or a default has to be put in quotes first.
     pub fn write(self, text: &str) -> Option<String> {
         if is_inert(text) {
             return Some(text.into());
         }
         match self {
             _ if text.contains('\0') => None,
-            Self::Bare | Self::Code => None,
+            Self::Bare | Self::Default | Self::Code => None,
             Self::Single => Some(text.replace('\'', r"'\''")),
             Self::QuotedHeredoc => Some(text.into()),
             Self::Comment => (!text.contains('\n')).then(|| text.into()),
-            // Shells disagree on these two.
-            Self::Default if text.contains(['\'', '}']) => None,
             _ => Some(text.chars().flat_map(|c| self.escapes(c).then_some('\\').into_iter().chain([c])).collect()),
         }
     }

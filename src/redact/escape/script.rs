@@ -25,6 +25,7 @@ const EVALUATORS: &str = "eval ssh watch trap alias tmux screen";
 const LEADERS: &str = "sudo env command exec time if then else elif do while until { !";
 const FORM_OPTIONS: &str = "-d --data --data-raw --data-binary";
 const SINGLE: &Choice = &Choice { mark: "'", escape: Escape::Shell(Quoting::Single), changes: "" };
+const DOUBLE: &Choice = &Choice { mark: "\"", escape: Escape::Shell(Quoting::Double), changes: "" };
 
 fn among(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
@@ -199,10 +200,11 @@ impl<'a> Script<'a> {
         }
         layers.push(match quoting {
             _ if quoting != Quoting::Comment && (is_code || joins) => Escape::Shell(Quoting::Code).into(),
-            Quoting::Bare => {
-                let glued = before.ends_with(|c: char| c.is_ascii_alphanumeric());
+            Quoting::Bare | Quoting::Default => {
+                let bare = quoting == Quoting::Bare;
+                let glued = bare && before.ends_with(|c: char| c.is_ascii_alphanumeric());
                 let (open, close) = (value.start..value.start, value.end..value.end);
-                let quotes = Some(Quotes { open, close, choices: vec![SINGLE] });
+                let quotes = Some(Quotes { open, close, choices: vec![if bare { SINGLE } else { DOUBLE }] });
                 Layer { escape: if glued { Escape::Glued } else { Escape::Shell(quoting) }, quotes }
             }
             _ => Escape::Shell(quoting).into(),

@@ -34,7 +34,8 @@ impl Restorer<'_> {
             slots.iter().map(|slot| Change { range: slot.range.clone(), text: self.as_found(slot).to_vec() }),
         );
         if let Some(file) = self.file(path)? {
-            self.spend(file.text.len())?;
+            // It may be searched in four ways.
+            self.spend(4 * file.text.len())?;
             let end = old.is_empty().then_some(file.text.len()..file.text.len());
             if let Some(range) = end.or_else(|| file.find(&old, from.min(file.text.len()))) {
                 return Ok((file, range));
@@ -119,6 +120,9 @@ impl Restorer<'_> {
         // Lines without context go to the end of the file, where a line may be open.
         let new = Side::of(input, lines, b'-', if old.text.is_empty() && from.is_some() { "\n" } else { "" });
         let (old_slots, mut slots) = (self.slots(&old.text), self.slots(&new.text));
+        if old_slots.is_empty() && slots.is_empty() {
+            return Ok(Vec::new());
+        }
         let (file, at) = if let Some(from) = from {
             let (file, at) = self.find(path, &old.text, *from)?;
             *from = self.resumed(path, &file, at.end, *from)?;

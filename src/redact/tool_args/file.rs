@@ -14,7 +14,7 @@ use crate::{
     text::{Text, line_around, utf16},
 };
 
-const MAX_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 8 << 20;
 /// How much of a line before a value tells its place from others.
 const REACH: usize = 32;
 

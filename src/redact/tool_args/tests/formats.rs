@@ -151,6 +151,7 @@ const TARGETS: &[(&str, &str, Reader)] = &[
     ("b.csv", "a,p\r\n\"x\r\ny\",\"@@\"\r\n", csv),
     ("b.sh", "# it's\nP=@@", sourced),
     ("b.sh", "P=\"$(printf %s \"@@\")\"", sourced),
+    ("b.sh", "P=\"${UNSET_HERE:-@@}\"", sourced),
     ("run", "#!/bin/sh\nexport P='@@'", sourced),
     ("b.sh", "cat > b.yaml <<EOF\np: @@\nEOF", |text| yaml(&sh(text)?)),
     ("exec", "printf %s @@", sh),
