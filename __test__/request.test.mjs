@@ -25,11 +25,9 @@ test("numbers in an earlier call are read, and its strings with their keys", asy
   assert.deepEqual(await sent("assistant", call(args)), [call(hidden)]);
 });
 
-test("a call that nests too deeply to be taken apart is still read", async () => {
-  const nested = (text) => JSON.parse(`${"[".repeat(150)}"${text}"${"]".repeat(150)}`);
-  assert.deepEqual(await sent("assistant", call({ to: nested("ann@example.org") })), [
-    call({ to: nested("[EMAIL_1]") }),
-  ]);
+test("what nests too deeply to be read is left out", async () => {
+  const nested = JSON.parse(`${"[".repeat(20_000)}"ann@example.org"${"]".repeat(20_000)}`);
+  assert.match(JSON.stringify(await sent("assistant", call({ to: nested }))), /\["\[left out by FogClaw/);
 });
 
 test("a block of an unknown type is read, and so is what a known one holds beside its text", async () => {

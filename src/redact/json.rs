@@ -1,6 +1,9 @@
 //! What it takes to keep JSON valid while values in it come and go.
 
-use std::{cell::OnceCell, ops::Range};
+use std::{
+    cell::{LazyCell, OnceCell},
+    ops::Range,
+};
 
 use crate::{
     detect::Entity,
@@ -108,9 +111,12 @@ pub fn whole_escapes(text: &[u16], mut entities: Vec<Entity>) -> Vec<Entity> {
     }
     let escapes = escapes(text);
     let inside = |at: usize| escapes.get(escapes.partition_point(|escape| escape.end <= at)).filter(|e| e.start < at);
+    // Elsewhere a value may end in a backslash, before the quote that closes it.
+    let is_json = LazyCell::new(|| are_documents(text));
+    let goes_on = |escape: &&Range<usize>| ascii(text[escape.end - 1]) != b'"' || *is_json;
     for entity in &mut entities {
         entity.start = inside(entity.start).map_or(entity.start, |escape| escape.start);
-        entity.end = inside(entity.end).map_or(entity.end, |escape| escape.end);
+        entity.end = inside(entity.end).filter(goes_on).map_or(entity.end, |escape| escape.end);
     }
     entities
 }
@@ -176,16 +182,7 @@ fn is_element(text: &[u16], range: &Range<usize>) -> bool {
         && matches!(text[range.end..].iter().take(256).find_map(solid), Some(b']' | b','))
 }
 
-pub fn is_document(text: &str) -> bool {
-    text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
-}
-
-/// The value as the content of a JSON string. One that was found in JSON is escaped already, and stays as it is.
-pub fn escape(value: &[u16]) -> Text {
-    let plain = String::from_utf16_lossy(value);
-    if serde_json::from_str::<serde::de::IgnoredAny>(&format!("\"{plain}\"")).is_ok() {
-        return value.to_vec();
-    }
-    let quoted = serde_json::Value::String(plain).to_string();
-    utf16(&quoted[1..quoted.len() - 1])
+/// Whether the value could be the content of a JSON string as it is.
+pub fn is_escaped(value: &[u16]) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(&format!("\"{}\"", String::from_utf16_lossy(value))).is_ok()
 }

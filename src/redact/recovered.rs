@@ -65,7 +65,7 @@ impl Redactor {
                     .flat_map(|entry| [utf16(&entry.placeholder), utf16(entry.placeholder.trim_end_matches(']'))]);
                 let mut all =
                     values.map(|entry| utf16(&entry.placeholder)).chain(placeholders.filter(|text| fits(text)));
-                all.next().filter(|_| all.next().is_none())
+                all.next().filter(|first| all.all(|other| other == *first))
             };
             Ok(ends.iter().map(known).collect())
         })

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Policy, forgotten::Forgotten, json::Numbers, known::Known, memo::Memo, names::TopicTest, vault::Vault};
+use super::{Policy, escape::Format, forgotten::Forgotten, known::Known, memo::Memo, names::TopicTest, vault::Vault};
 use crate::{
     Result,
     audit::{Audit, Trail},
@@ -154,14 +154,10 @@ impl Session<'_> {
     /// placeholders: the agent has been given them again. `found` is what the rules found in it.
     pub fn renew(&mut self, text: &[u16], found: &[Entity]) -> Result<()> {
         let Some(forgotten) = self.forgotten else { return Ok(()) };
-        let entities = detect::merge([found, &self.forgotten_in(text, false)?].concat());
-        let (set_aside, numbers) = (self.vault.forgotten.take(), Numbers::of(text));
-        for entity in entities {
-            let value = &text[entity.range()];
-            if forgotten.placeholder_of(value, &entity.label).is_some() {
-                self.vault.placeholder_for(value, &entity.label, numbers.quote(entity.range()).is_some());
-            }
-        }
+        let mut entities = detect::merge([found, &self.forgotten_in(text, false)?].concat());
+        entities.retain(|entity| forgotten.placeholder_of(&text[entity.range()], &entity.label).is_some());
+        let set_aside = self.vault.forgotten.take();
+        self.vault.learn(text, &entities, Format::Unknown);
         self.vault.forgotten = set_aside;
         Ok(())
     }

@@ -92,7 +92,8 @@ impl Transaction<'_> {
             None => self.drop_fingerprints(session)?,
         }
         let sql =
-            "SELECT length(lengths) / 4 FROM batches WHERE session = ? AND content NOT NULL AND label != 'LITERAL'";
+            "SELECT length(lengths) / 4 FROM batches WHERE session = ? AND content NOT NULL AND label != 'LITERAL'
+            AND coalesce(spelling, '') NOT IN ('meant', 'written')";
         let values =
             self.rows(sql, [session], |row| row.get::<_, u32>(0))?.into_iter().map(|count| count as usize).sum();
         let clear = "UPDATE batches SET content = NULL, lengths = x'' WHERE session = ? AND content NOT NULL";

@@ -24,7 +24,7 @@ use rusqlite::{Connection, ErrorCode};
 
 pub use fingerprints::{Digest, Fingerprint, Fingerprinter, Reach};
 pub use levels::{Level, Mark};
-pub use placeholders::StoredPlaceholder;
+pub use placeholders::{Spelling, StoredPlaceholder};
 pub use requests::{AccessRequest, Status};
 pub use sessions::{SessionId, SessionNames};
 

@@ -44,9 +44,10 @@ function partOf({ role, runtimeContextCarrier, [REDACTED]: redacted }: Message, 
 }
 
 function mapJson<T>(value: T, part: Part, visit: Visit): T {
-  const json = JSON.stringify(value, (_, each) => (typeof each === "string" ? each.toWellFormed() : each));
+  const bounded = mapStrings(value, (text) => text.toWellFormed());
+  const json = JSON.stringify(bounded);
   const visited = json && visit(json, { part });
-  return visited === json ? value : JSON.parse(visited);
+  return visited === json ? bounded : JSON.parse(visited);
 }
 
 function mapUnknown(block: Block, visit: Visit): Block {
@@ -54,8 +55,8 @@ function mapUnknown(block: Block, visit: Visit): Block {
   const members = (areKnown: boolean): object =>
     Object.fromEntries(Object.entries(block).filter(([key]) => known.includes(key) === areKnown));
   const unknown = members(false);
-  const visited = Object.keys(unknown).length > 0 ? mapJson(unknown, "block", visit) : unknown;
-  return visited === unknown ? block : ({ ...members(true), ...visited } as Block);
+  if (Object.keys(unknown).length === 0) return block;
+  return { ...members(true), ...mapJson(unknown, "block", visit) } as Block;
 }
 
 function mapMessage(stored: Message, target: Model, calls: Map<unknown, object>, visit: Visit): Message {

@@ -110,7 +110,8 @@ impl Masks {
             .zip(&recovered)
             .map(|(text, found)| found.as_ref().map_or((*text, &[][..]), |found| (&found.text, &found.values)))
             .collect();
-        let tool = tool_search::behind(&call.name, &call.arguments).0;
+        let (tool, params) = tool_search::behind(&call.name, &call.arguments);
+        self.redactor.learn_from_file(names, tool, params, &whole.iter().map(|(text, _)| *text).collect::<Vec<_>>())?;
         let redacted = self.redactor.redact_new_result(names, tool, &whole)?;
         let changes: Vec<_> =
             redacted.into_iter().zip(recovered).map(|(new, found)| new.or(found.map(|found| found.text))).collect();
