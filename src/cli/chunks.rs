@@ -14,7 +14,7 @@ use super::{
     input::Reader,
     margin::{self, MARGIN, REACH},
 };
-use crate::{Error, Result, detect::Entity, redact::Policy, text::Text};
+use crate::{Error, Result, detect::Entity, text::Text};
 
 pub const CHUNK: usize = 2 << 20;
 
@@ -33,8 +33,11 @@ struct Chunk {
     starts_in_quotes: bool,
 }
 
+/// Gives the entities of a text, sorted and apart.
+pub type Find<'a> = &'a (dyn Fn(&[u16]) -> Result<Vec<Entity>> + Sync);
+
 /// Hands `visit` the parts in reading order.
-pub fn scan(reader: &mut Reader<impl Read>, policy: &Policy, mut visit: impl FnMut(Part) -> Result<()>) -> Result<()> {
+pub fn scan(reader: &mut Reader<impl Read>, find: Find, mut visit: impl FnMut(Part) -> Result<()>) -> Result<()> {
     let mut text = Text::new();
     reader.fill(&mut text, REACH)?;
     let head = margin::first_lines(&text).to_vec();
@@ -47,7 +50,7 @@ pub fn scan(reader: &mut Reader<impl Read>, policy: &Policy, mut visit: impl FnM
             return Ok(());
         }
         let chunks = cut(&text, done, size, count, in_quotes);
-        let scanned: Vec<_> = chunks.par_iter().map(|chunk| scan_chunk(&text, chunk, &head, offset, policy)).collect();
+        let scanned: Vec<_> = chunks.par_iter().map(|chunk| scan_chunk(&text, chunk, &head, offset, find)).collect();
 
         for (chunk, entities) in chunks.into_iter().zip(scanned) {
             let mut entities = entities.map_err(|error| name_the_file(error, reader))?;
@@ -87,12 +90,12 @@ fn cut(text: &[u16], mut start: usize, size: usize, count: usize, mut starts_in_
 }
 
 /// The entities that reach into `chunk`. `text` starts at `offset` in the whole.
-fn scan_chunk(text: &[u16], chunk: &Chunk, head: &[u16], offset: usize, policy: &Policy) -> Result<Vec<Entity>> {
+fn scan_chunk(text: &[u16], chunk: &Chunk, head: &[u16], offset: usize, find: Find) -> Result<Vec<Entity>> {
     let Range { start, end } = margin::around(text, &chunk.range, chunk.starts_in_quotes);
     let (head, mut entities) = if offset + start == 0 {
-        (0, policy.scan(&text[..end])?)
+        (0, find(&text[..end])?)
     } else {
-        (head.len(), policy.scan(&[head, &text[start..end]].concat())?)
+        (head.len(), find(&[head, &text[start..end]].concat())?)
     };
     for entity in &mut entities {
         (entity.start, entity.end) =

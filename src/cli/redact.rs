@@ -10,14 +10,14 @@ use serde_json::{Map, Value, json};
 use tempfile::SpooledTempFile;
 
 use super::{
-    chunks::{self, Part},
+    chunks::{self, Find, Part},
     input::{self, Reader},
     mapping, print, progress,
 };
 use crate::{
     Error, Result,
     config::Strategy,
-    redact::{Policy, Series},
+    redact::{Policy, Repeats, Series},
     text::Text,
 };
 
@@ -46,18 +46,26 @@ pub fn run(arguments: &Arguments, policy: &Policy, json: bool) -> Result<()> {
     let mut series = Series::new(arguments.strategy.unwrap_or(policy.config.redact_strategy));
     let mut kept = arguments.mapping.as_deref().map(|file| resume(file, &mut series)).transpose()?.unwrap_or_default();
     let mut source = input::open_rewindable(path)?;
+    let hidden = |text: &[u16]| if arguments.all { policy.scan(text) } else { policy.hidden(text) };
+    let mut repeats = Repeats::new((!arguments.all).then_some(policy));
+    series.teach(&mut repeats);
+    // The bar would overwrite a line that is half printed.
+    let bar = |bytes| if io::stdout().is_terminal() { ProgressBar::hidden() } else { progress::bar(bytes) };
     // Nothing is printed unless all of the input can be read and the values can be kept.
-    let (bytes, has_mark) = read_through(Reader::new(path, &mut source), &mut series)?;
+    let (bytes, has_mark) = read_through(
+        Reader::new(path, bar(input::size(path)).wrap_read(&mut source)),
+        &hidden,
+        &mut series,
+        &mut repeats,
+    )?;
     source.rewind().map_err(Error::file(path))?;
     save(&kept, arguments.mapping.as_deref())?;
 
-    // The bar would overwrite a line that is half printed.
-    let bar = if io::stdout().is_terminal() { ProgressBar::hidden() } else { progress::bar(Some(bytes)) };
     let mut output = Output::start(json, has_mark)?;
     let mut printed = Map::new();
+    let with_repeats = |text: &[u16]| repeats.add_to(text, hidden(text)?);
     // What a log has gained since was not read through.
-    chunks::scan(&mut Reader::new(path, bar.wrap_read(source.take(bytes))), policy, |mut part| {
-        part.entities.retain(|entity| arguments.all || policy.action(entity).hides());
+    chunks::scan(&mut Reader::new(path, bar(Some(bytes)).wrap_read(source.take(bytes))), &with_repeats, |part| {
         output.list(&part)?;
         let (text, values) = redact(part, &mut series);
         let entries = || values.iter().map(|(stand_in, value)| (stand_in.clone(), utf8(value).into()));
@@ -82,13 +90,19 @@ fn resume(file: &Path, series: &mut Series) -> Result<Map<String, Value>> {
     mapping::read_if_any(file)?.into_iter().map(adopt).collect()
 }
 
-/// Returns the size in bytes, and whether there is a byte order mark.
-fn read_through(mut reader: Reader<impl Read>, series: &mut Series) -> Result<(u64, bool)> {
-    let mut text = Text::new();
-    while !reader.ended {
-        reader.fill(&mut text, chunks::CHUNK)?;
-        text.drain(..series.reserve(&text));
-    }
+/// Learns every value, since one may be recognised only at its last mention. Returns the size in bytes, and whether
+/// there is a byte order mark.
+fn read_through(
+    mut reader: Reader<impl Read>,
+    find: Find,
+    series: &mut Series,
+    repeats: &mut Repeats,
+) -> Result<(u64, bool)> {
+    chunks::scan(&mut reader, find, |part| {
+        series.reserve(&part.text[part.range.start..part.text.len().min(part.range.end + SURROUNDINGS)]);
+        repeats.learn(part.text, &part.entities);
+        Ok(())
+    })?;
     Ok((reader.bytes_read, reader.has_mark))
 }
 

@@ -85,8 +85,8 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn scan(&self, file: &Path, mut take: impl FnMut(Vec<Finding>) -> Result<()>) -> Result<()> {
-        let mut position = Position::START;
-        chunks::scan(&mut Reader::new(file, self.bar.wrap_read(input::open(file)?)), self.policy, |part| {
+        let (mut position, find) = (Position::START, |text: &[u16]| self.policy.scan(text));
+        chunks::scan(&mut Reader::new(file, self.bar.wrap_read(input::open(file)?)), &find, |part| {
             let mut counted = part.range.start;
             let findings = part.entities.into_iter().map(|entity| {
                 position.advance(&part.text[counted..entity.start]);

@@ -52,7 +52,7 @@ fn colour_code(rest: &[u8]) -> Option<usize> {
     matches!(rest[end], b'm' | b'K').then_some(end + 1)
 }
 
-fn placeholder(rest: &[u8]) -> Option<usize> {
+pub(super) fn placeholder(rest: &[u8]) -> Option<usize> {
     rest.get(1).filter(|first| first.is_ascii_uppercase())?;
     let end = 1 + rest[1..].iter().take(REACH).position(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')?;
     let (label, id) = rest[..end].split_at(memchr::memrchr(b'_', &rest[..end])? + 1);

@@ -9,9 +9,9 @@ use super::{
     anchors::Anchors,
     blocks,
     context::Contexts,
-    fields::{CUES, Cue},
+    fields,
     fold::splits_word,
-    numbers,
+    layout, numbers,
     pattern::{self, Pooled},
     rule::{RULES, Rule},
     steps::Steps,
@@ -23,7 +23,8 @@ const REREAD: usize = 96;
 static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
     let rules = RULES.iter().enumerate();
     let anchors = rules.flat_map(|(index, rule)| rule.anchors.iter().map(move |anchor| (anchor.as_bytes(), index)));
-    Anchors::new(anchors.chain(CUES.iter().map(|(cue, _)| cue.as_bytes()).zip(RULES.len()..)))
+    let cues = fields::CUES.iter().map(|(cue, _)| cue).chain(layout::CUES.iter().map(|(cue, _)| cue));
+    Anchors::new(anchors.chain(cues.map(|cue| cue.as_bytes()).zip(RULES.len()..)))
 });
 
 static NUMBERS: LazyLock<Numbers> = LazyLock::new(|| {
@@ -52,19 +53,35 @@ struct Numbers {
     wanted: Contexts,
 }
 
-/// What the rules find in a folded view, in no order. The same pass notes the `cues` of fields.
-pub(super) fn find(view: &[u8], cues: &mut Vec<(usize, Cue)>) -> Vec<Entity> {
+/// The words at which something other than a rule starts to read.
+#[derive(Default)]
+pub(super) struct Cues {
+    pub fields: Vec<(usize, fields::Cue)>,
+    pub layout: Vec<(usize, layout::Cue)>,
+}
+
+impl Cues {
+    fn note(&mut self, at: usize, index: usize) {
+        match index.checked_sub(fields::CUES.len()) {
+            None => self.fields.push((at, fields::CUES[index].1)),
+            Some(index) => self.layout.push((at, layout::CUES[index].1)),
+        }
+    }
+}
+
+/// What the rules find in a folded view, in no order. The same pass notes the `cues`.
+pub(super) fn find(view: &[u8], cues: &mut Cues) -> Vec<Entity> {
     let mut entities = at_anchors(view, cues);
     entities.extend(at_numbers(view));
     entities
 }
 
-fn at_anchors(view: &[u8], cues: &mut Vec<(usize, Cue)>) -> Vec<Entity> {
+fn at_anchors(view: &[u8], cues: &mut Cues) -> Vec<Entity> {
     let rules = &*RULES;
     let mut resume = vec![0; rules.len()];
     let mut found = Vec::new();
     ANCHORS.find(view, |anchor, index| {
-        let Some(rule) = rules.get(index) else { return cues.push((anchor, CUES[index - rules.len()].1)) };
+        let Some(rule) = rules.get(index) else { return cues.note(anchor, index - rules.len()) };
         if anchor >= resume[index] && (rule.inside_words || !splits_word(view, anchor)) {
             let (entity, read_to) = try_rule(rule, view, anchor);
             resume[index] = read_to.saturating_sub(REREAD).max(entity.as_ref().map_or(0, |entity| entity.end));

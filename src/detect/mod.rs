@@ -2,7 +2,8 @@
 //!
 //! [`scan`] turns UTF-16 text into [`Entity`] values, each with a [`Label`]. It works on the [`fold`] of the text,
 //! one byte for each UTF-16 unit, so offsets need no mapping. The rules are data, in `rules/*.toml`. They also
-//! see what escapes [`decode`] to, and each cell of a table under its header. [`merge`] joins entities from several
+//! see what escapes [`decode`] to, and each cell of a table under its header. A secret gets the bounds that its
+//! format gives it. [`merge`] joins entities from several
 //! sources.
 //!
 //! ```
@@ -20,6 +21,7 @@ mod escapes;
 mod fields;
 mod fold;
 mod label;
+mod layout;
 mod matching;
 mod merge;
 pub mod ner;

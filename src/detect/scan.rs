@@ -4,25 +4,29 @@ use super::{
     Entity,
     decode::decode_folded,
     escapes,
-    fields::{self, Cue},
+    fields::{self, Views},
     fold::fold,
-    matching, merge,
+    layout,
+    matching::{self, Cues},
+    merge,
 };
 
 /// Finds what the rules know, in linear time. The entities are sorted, do not overlap and split no surrogate pair.
 pub fn scan(text: &[u16]) -> Vec<Entity> {
-    let mut view = fold(text);
-    let mut cues = Vec::new();
+    let raw = fold(text);
+    let (mut view, mut cues) = (raw.clone(), Cues::default());
     let mut entities = in_any_spelling(text, &mut view, &mut cues);
-    fields::revise(text, &view, &cues, &mut entities, |text| in_any_spelling(text, &mut fold(text), &mut Vec::new()));
-    merge(entities)
+    let again = |text: &[u16]| in_any_spelling(text, &mut fold(text), &mut Cues::default());
+    let mut secrets = fields::revise(text, Views { raw: &raw, view: &view }, &cues.fields, &mut entities, again);
+    secrets.extend(layout::find(&raw, &view, cues.layout));
+    layout::settle(&raw, merge(entities), secrets)
 }
 
-fn in_any_spelling(text: &[u16], view: &mut [u8], cues: &mut Vec<(usize, Cue)>) -> Vec<Entity> {
+fn in_any_spelling(text: &[u16], view: &mut [u8], cues: &mut Cues) -> Vec<Entity> {
     let decoded = decode_folded(text, view);
     let mut entities = as_written(view, cues);
     let Some(decoded) = decoded else { return entities };
-    let mut read = as_written(&mut fold(&decoded.text), &mut Vec::new());
+    let mut read = as_written(&mut fold(&decoded.text), &mut Cues::default());
     read.retain_mut(|entity| {
         decoded.origin(entity.range()).map(|at| (entity.start, entity.end) = (at.start, at.end)).is_some()
     });
@@ -35,7 +39,7 @@ fn in_any_spelling(text: &[u16], view: &mut [u8], cues: &mut Vec<(usize, Cue)>) 
     merge(entities)
 }
 
-fn as_written(view: &mut [u8], cues: &mut Vec<(usize, Cue)>) -> Vec<Entity> {
+fn as_written(view: &mut [u8], cues: &mut Cues) -> Vec<Entity> {
     escapes::neutralise(view);
     merge(matching::find(view, cues))
 }

@@ -112,6 +112,7 @@ fn redact(
         }
         None => detect::scan(&text),
     };
+    let entities = redact::with_repeats(&text, entities)?;
     let stand_ins = redact::stand_ins(&text, &entities, strategy).fold(String::new(), |all, one| all + &one + "\n");
     Ok(Redaction { entities: pack(&entities), stand_ins, restorable: strategy != Strategy::Mask })
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{
-    Redaction, placeholder,
+    Redaction, Repeats, placeholder,
     plain::{blank_vault, redact_into},
     vault::Vault,
 };
@@ -45,11 +45,15 @@ impl Series {
         Some(())
     }
 
+    /// Has `repeats` learn the values that were adopted.
+    pub fn teach(&self, repeats: &mut Repeats) {
+        repeats
+            .learn_values(self.vault.entries.iter().filter_map(|entry| Some((entry.value.as_deref()?, &entry.label))));
+    }
+
     /// Keeps what only looks like a placeholder from becoming one. All of the text must pass through here first.
-    /// Returns how much of `text` is dealt with: the rest may be the start of a placeholder.
-    pub fn reserve(&mut self, text: &[u16]) -> usize {
+    pub fn reserve(&mut self, text: &[u16]) {
         self.vault.reserve_all(&placeholder::find(text));
-        placeholder::unfinished(text)
     }
 
     /// The mapping may leave out what that of an earlier part held.

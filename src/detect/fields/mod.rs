@@ -2,6 +2,8 @@
 //!
 //! Each is written out as `"name": "value"` and scanned again, so that a rule needs to know that one form only.
 
+mod cells;
+mod header;
 mod list;
 mod pair;
 mod sql;
@@ -12,6 +14,7 @@ use std::ops::Range;
 use super::{
     Entity,
     blocks::{self, BLOCK, any_of},
+    layout::Finding,
     rule::RULES,
 };
 
@@ -47,6 +50,13 @@ pub(super) const CUES: [(&str, Cue); 11] = [
     ("value\\", Cue::Value),
 ];
 
+/// The fold of a text, and the same with its escapes neutralised.
+#[derive(Clone, Copy)]
+pub(super) struct Views<'a> {
+    pub raw: &'a [u8],
+    pub view: &'a [u8],
+}
+
 struct Field {
     name: Range<usize>,
     value: Range<usize>,
@@ -54,25 +64,31 @@ struct Field {
     written_at: usize,
 }
 
-/// Adds to the sorted `entities` what the fields' names give away, and drops those that a name disowns.
+/// Adds to the sorted `entities` what the fields' names give away, and drops those that a name disowns. Returns
+/// the cells of a table that may be secrets.
 pub(super) fn revise(
     text: &[u16],
-    view: &[u8],
+    views: Views,
     cues: &[(usize, Cue)],
     entities: &mut Vec<Entity>,
     scan: fn(&[u16]) -> Vec<Entity>,
-) {
+) -> Vec<Finding> {
+    let (Views { raw, view }, mut secrets) = (views, Vec::new());
     let mut batch = Batch { text, view, scan, entities, written: Vec::new(), fields: Vec::new(), found: Vec::new() };
-    let report: Report = &mut |name, value| batch.add(name, value);
     let mut start = 0;
     for at in (0..view.len()).step_by(BLOCK) {
         for end in blocks::offsets(blocks::mask(view, at, any_of(*b"\n\r")), at) {
             if end >= start {
-                let read = table::read(view, start..end, report).or_else(|| list::sequence(view, start..end, report));
+                let cell: Report = &mut |name, value| {
+                    secrets.extend(Finding::in_cell(raw, &view[name.clone()], value.clone()));
+                    batch.add(name, value);
+                };
+                let read = table::read(views, start..end, cell).or_else(|| list::sequence(view, start..end, cell));
                 start = 1 + read.unwrap_or(end);
             }
         }
     }
+    let report: Report = &mut |name, value| batch.add(name, value);
     let (mut tables, mut done) = (sql::Tables::default(), 0);
     for &(at, cue) in cues {
         if at >= done {
@@ -90,6 +106,7 @@ pub(super) fn revise(
         found.append(entities);
         *entities = found;
     }
+    secrets
 }
 
 struct Batch<'a> {

@@ -1,4 +1,5 @@
 mod fields;
+mod passwords;
 mod spelling;
 
 use std::collections::HashSet;

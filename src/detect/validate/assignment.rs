@@ -373,7 +373,7 @@ pub(super) fn is_type(value: &[u8]) -> bool {
 }
 
 /// A URL, a path or a lookup says where a secret is kept.
-fn is_location(value: &[u8]) -> bool {
+pub(in crate::detect) fn is_location(value: &[u8]) -> bool {
     let is_path = matches!(value, [b'/', ..] if value.iter().filter(|byte| byte.is_ascii_uppercase()).count() <= 2);
     is_path || LOCATIONS.iter().any(|start| value.starts_with(start.as_bytes()))
 }

@@ -12,7 +12,9 @@ mod secret;
 
 use std::ops::Range;
 
+pub(super) use assignment::is_location;
 pub(super) use network::is_local_address;
+pub(super) use secret::{is_prompt, rarity};
 use serde::Deserialize;
 
 use assignment::Name;
@@ -117,11 +119,11 @@ impl Validator {
 }
 
 /// Whether `text` is in a list of words, ignoring case.
-fn is_listed(text: &[u8], list: &[&str]) -> bool {
+pub(super) fn is_listed(text: &[u8], list: &[&str]) -> bool {
     list.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The last bytes of `text` that are all `wanted`, up to `limit` of them.
-fn tail(text: &[u8], limit: usize, wanted: impl Fn(u8) -> bool) -> &[u8] {
+pub(super) fn tail(text: &[u8], limit: usize, wanted: impl Fn(u8) -> bool) -> &[u8] {
     &text[text.len() - text.iter().rev().take(limit).take_while(|&&byte| wanted(byte)).count()..]
 }

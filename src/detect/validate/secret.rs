@@ -50,12 +50,16 @@ pub(super) fn is_stand_in(value: &[u8]) -> bool {
         _ => false,
     };
     is_reference
-        || is_dummy(value)
+        || is_prompt(value)
         || value.iter().all(|&byte| byte == value[0])
         || value.windows(2).any(|pair| matches!(pair, b"${" | b"{{" | b"#{"))
         || value.windows(4).any(|run| run == b"****")
         || value.ends_with(b"...")
-        || value.split(|byte| !byte.is_ascii_alphanumeric()).any(is_filler)
+}
+
+/// Whether a value asks to be replaced, as `changeme` and `your-key` do.
+pub(in crate::detect) fn is_prompt(value: &[u8]) -> bool {
+    is_dummy(value) || value.split(|byte| !byte.is_ascii_alphanumeric()).any(is_filler)
 }
 
 /// Digits or signs make a password of it: people do choose `Changeme2024!`.
@@ -110,8 +114,13 @@ pub(super) fn looks_generated(value: &[u8]) -> bool {
 }
 
 fn is_gibberish(letters: &[u8]) -> bool {
-    let rarity = |letter: &u8| i64::from(RARITY[usize::from(letter.to_ascii_lowercase() - b'a')]);
-    letters.len() >= 16 && letters.iter().map(rarity).sum::<i64>() > 20
+    letters.len() >= 16 && rarity(letters) > 20
+}
+
+/// Above zero if the letters in `text` are likelier to be random than English.
+pub(in crate::detect) fn rarity(text: &[u8]) -> i64 {
+    let letters = text.iter().filter(|byte| byte.is_ascii_alphabetic());
+    letters.map(|letter| i64::from(RARITY[usize::from(letter.to_ascii_lowercase() - b'a')])).sum()
 }
 
 /// After an authorization scheme, whatever is too long for a word of prose counts too.

@@ -1,0 +1,169 @@
+//! Knows a table's header: by names that are all plain, or by one that a rule has a use for.
+
+use std::ops::Range;
+
+use super::{Views, cells::Cells, trim};
+use crate::detect::{
+    blocks::{self, any_of},
+    fold::{DISGUISED, byte_set},
+    layout,
+    rule::RULES,
+};
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+const LONGEST_NAME: usize = 64;
+const LONGEST_LINE: usize = 8192;
+const MOST_WORDS_IN_FIRST_NAME: u32 = 4;
+/// A file with one column has no separator to be known by, so its header must be this near its start.
+const TOP: usize = 256;
+
+pub(super) struct Header<'a> {
+    pub names: Vec<Range<usize>>,
+    pub cells: Cells<'a>,
+    /// Whether spaces stand after its separators.
+    pub is_spaced: bool,
+    pub end: usize,
+}
+
+impl<'a> Header<'a> {
+    /// Every line is asked this, so it gives up early.
+    #[inline]
+    pub fn of(views: Views<'a>, line: Range<usize>) -> Option<Self> {
+        let Views { raw, view } = views;
+        let is_escaped = raw.get(line.end).is_some_and(u8::is_ascii_alphabetic);
+        let depth = if is_escaped { 1 + backslashes(&raw[..line.end]).max(1).ilog2() } else { 0 };
+        let line = if is_escaped { string_start(raw, line.clone(), depth)..line.end } else { line };
+        let plain = first_separator(view, line.clone())
+            .and_then(|separator| Self::plain(views, line.clone(), depth, separator));
+        if plain.as_ref().is_some_and(|plain| plain.names.len() > 2 || plain.has_known_name(view)) {
+            return plain;
+        }
+        Self::odd(views, line, depth).or(plain)
+    }
+
+    fn split(views: Views<'a>, start: usize, depth: u32, separator: u8) -> Self {
+        let (cells, mut names) = (Cells { raw: views.raw, depth, separator }, Vec::new());
+        let end = cells.split(start, &mut names);
+        let is_spaced = is_spaced(views.raw, &names);
+        names.iter_mut().for_each(|cell| *cell = name(views.view, cell.clone()));
+        Self { names, cells, is_spaced, end }
+    }
+
+    #[inline(never)]
+    fn plain(views: Views<'a>, line: Range<usize>, depth: u32, separator: u8) -> Option<Self> {
+        let head = &views.view[line.clone()];
+        // Indented lines with commas are code, and those with backticks or many spaces are prose.
+        let count = |wanted: u8| memchr::memchr_iter(wanted, head).count();
+        let is_other = || head.starts_with(b" ") || count(b'`') > 0 || count(b' ') > 3 * (count(separator) + 1);
+        if (separator != b'|' && is_other()) || !head.iter().all(|&byte| in_name(byte) || byte == separator) {
+            return None;
+        }
+        let header = Self::split(views, line.start, depth, separator);
+        let is_name = |name: &&Range<usize>| name.len() < LONGEST_NAME && !views.view[name.start].is_ascii_digit();
+        let filled: Vec<_> = header.names.iter().filter(|name| !name.is_empty()).collect();
+        (filled.iter().all(is_name) && filled.len() >= header.names.len().min(2)).then_some(header)
+    }
+
+    /// Beside a known name, the others may be anything: a year, a question, a unit in brackets.
+    #[inline]
+    fn odd(views: Views<'a>, line: Range<usize>, depth: u32) -> Option<Self> {
+        let Views { view, .. } = views;
+        let head = &view[line.clone()];
+        let is_code = matches!(
+            head,
+            [] | [b' ', b' ', ..]
+                | [b'\t', b'\t', ..]
+                | [b'{' | b'[', b'"' | b'\\' | b'[' | b'{', ..]
+                | [b'/', b'/' | b'*', ..]
+                | [.., b'{' | b'(' | b'[']
+        );
+        if is_code || head.len() > LONGEST_LINE {
+            return None;
+        }
+        let is_top = line.start < TOP;
+        let times = |separator: u8, text: &[u8]| {
+            let is_tight = |&at: &usize| is_top || separator == b'|' || text.get(at + 1) != Some(&b' ');
+            memchr::memchr_iter(separator, text).filter(is_tight).count()
+        };
+        let mut separators = SEPARATORS.map(|separator| (times(separator, head), separator));
+        separators.sort_unstable_by(|left, right| right.cmp(left));
+        // A name in quotes may go on in the next line.
+        let is_open = head.starts_with(b"\"") && times(b'"', head) == 1;
+        let earlier = || {
+            let before = view[line.start.saturating_sub(LONGEST_LINE)..line.start].strip_suffix(b"\n")?;
+            Some(&before[memchr::memrchr(b'\n', before).unwrap_or(0)..])
+        };
+        separators.into_iter().filter(|&(count, _)| count > 0 || is_open).find_map(|(count, separator)| {
+            // Among rows of its own width, a line is one of them.
+            let is_row = || !is_top && earlier().is_some_and(|earlier| times(separator, earlier) == count);
+            let header = (!is_row()).then(|| Self::split(views, line.start, depth, separator))?;
+            let is_statement = |name: &&Range<usize>| view[(*name).clone()].iter().any(|byte| b"=;{}".contains(byte));
+            let statements = header.names.iter().filter(is_statement).count();
+            (header.names.len() > 1 && statements <= 1 && header.has_known_name(view)).then_some(header)
+        })
+    }
+
+    /// Whether the name of a column says what its cells are.
+    pub fn has_known_name(&self, view: &[u8]) -> bool {
+        self.names.iter().map(|name| &view[name.clone()]).any(|name| {
+            let is_short = name.len() <= LONGEST_NAME / 2 && memchr::memchr_iter(b' ', name).count() < 4;
+            is_short
+                && name.iter().all(|&byte| in_name(byte) && !b"\"()".contains(&byte))
+                && (layout::names_a_secret(name) || !RULES.vocabulary.announced(name).is_empty())
+        })
+    }
+}
+
+/// Whether a space stands before each cell but the first.
+pub(super) fn is_spaced(raw: &[u8], cells: &[Range<usize>]) -> bool {
+    cells[1..].iter().all(|cell| matches!(raw[..cell.start], [.., b' '] | [.., b' ', b'"' | b'\'']) || cell.is_empty())
+}
+
+fn backslashes(before: &[u8]) -> usize {
+    before.iter().rev().take(8).take_while(|&&byte| byte == b'\\').count()
+}
+
+/// A file inside a JSON string starts at that string's quote, which has fewer backslashes than the file's own.
+fn string_start(raw: &[u8], line: Range<usize>, depth: u32) -> usize {
+    let opens = |&at: &usize| !(backslashes(&raw[..line.start + at]) + 1).is_multiple_of(1 << depth);
+    memchr::memrchr_iter(b'"', &raw[line.clone()]).find(opens).map_or(line.start, |at| line.start + at + 1)
+}
+
+/// What follows the first name in `line`, if it may start with one.
+#[inline]
+fn first_separator(view: &[u8], line: Range<usize>) -> Option<u8> {
+    if matches!(
+        view[line.clone()],
+        [] | [b'0'..=b'9' | b'\t' | b'*' | b'/' | b'{' | b'[', ..] | [b' ', b' ', b' ' | b'*' | b'/', ..]
+    ) {
+        return None;
+    }
+    let length = line.len().min(blocks::mask(view, line.start, any_of(SEPARATORS)).trailing_zeros() as usize);
+    if length >= LONGEST_NAME || (length == line.len() && line.start >= TOP) {
+        return None;
+    }
+    let spaces = blocks::mask(view, line.start, any_of(*b" ")) & ((1 << length) - 1);
+    let is_short = (spaces & !(spaces << 1 | 1)).count_ones() <= MOST_WORDS_IN_FIRST_NAME;
+    is_short.then(|| if length < line.len() { view[line.start + length] } else { b',' })
+}
+
+fn in_name(byte: u8) -> bool {
+    const NAME: [bool; 256] = byte_set(&[
+        (DISGUISED, DISGUISED),
+        (b' ', b'+'),
+        (b'-', b'9'),
+        (b'?', b'?'),
+        (b'A', b'Z'),
+        (b'\\', b'\\'),
+        (b'_', b'z'),
+        (0x80, 0xFF),
+    ]);
+    NAME[usize::from(byte)]
+}
+
+/// Without a remark such as `(home)`, and without a colon.
+fn name(view: &[u8], cell: Range<usize>) -> Range<usize> {
+    let remark = memchr::memchr2(b'(', b'[', &view[cell.clone()]).filter(|&at| at > 0);
+    let name = trim(view, cell.start..remark.map_or(cell.end, |at| cell.start + at));
+    name.start..name.end - usize::from(view[name.clone()].ends_with(b":"))
+}

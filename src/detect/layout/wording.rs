@@ -1,0 +1,150 @@
+//! Tells words and code, as people write them, from what a generator makes.
+
+use super::count;
+use crate::detect::{
+    is_word,
+    validate::{is_listed, rarity},
+};
+
+/// Code that gets a password says so with one of these.
+#[rustfmt::skip]
+const CODE_WORDS: &[&str] = &[
+    "password", "passwords", "passwd", "pass", "passphrase", "secret", "secrets", "token", "credential", "credentials",
+    "creds", "auth", "config", "conf", "settings", "options", "opts", "params", "args", "argv", "kwargs", "self", "this",
+    "environ", "getenv", "value", "string", "null", "none", "undefined", "optional", "request", "data", "text", "input",
+];
+const SHORT_CODE_WORDS: &[&str] = &["pw", "pwd", "key", "env", "cfg", "str", "get", "req", "ctx", "var", "api", "url"];
+
+/// No list for passphrases has these, and few sentences or commands lack them.
+#[rustfmt::skip]
+const SENTENCE_WORDS: &[&str] = &[
+    "the", "and", "for", "not", "with", "from", "your", "you", "are", "was", "has", "have", "must", "should", "cannot",
+    "does", "will", "that", "when", "too", "required", "invalid", "incorrect", "please", "enter", "here", "characters",
+    "use", "used", "only", "see", "new", "reset", "changed", "expired", "failed", "der", "die", "das", "ist", "mot", "passe",
+];
+#[rustfmt::skip]
+const COMMANDS: &[&str] = &[
+    "psql", "mysql", "npm", "npx", "node", "yarn", "pnpm", "docker", "make", "cargo", "python", "python3", "bash", "sudo",
+    "java", "bundle", "rails",
+];
+
+/// The words and numbers in `text`: `readX509Token` has four.
+pub(super) fn pieces(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        text = &text[count(text, |byte| !is_word(byte))..];
+        let is_small = |byte: u8| is_word(byte) && !byte.is_ascii_digit() && !byte.is_ascii_uppercase();
+        let capitals = count(text, |byte| byte.is_ascii_uppercase());
+        let length = match (capitals, count(&text[capitals..], is_small)) {
+            (0, 0) => count(text, |byte| byte.is_ascii_digit()),
+            (0 | 1, small) | (_, small @ 0) => capitals + small,
+            _ => capitals - 1,
+        };
+        text.split_off(..length).filter(|piece| !piece.is_empty())
+    })
+}
+
+fn runs(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| !is_word(byte)).filter(|run| !run.is_empty())
+}
+
+/// Whether a run of letters and digits could be a word, a number or a name in code.
+pub(super) fn is_name(run: &[u8]) -> bool {
+    let is_numbered = matches!(run, [first, .., last] if !first.is_ascii_digit() && last.is_ascii_digit());
+    match pieces(run).count() {
+        _ if run.len() >= 8 && rarity(run) > 25 => false,
+        0 | 1 => true,
+        2 if is_numbered => true,
+        pieces => run.len() >= 3 * pieces,
+    }
+}
+
+/// Whether a value is mostly unlike names, or has every kind of character and no word.
+pub(super) fn is_scrambled(value: &[u8]) -> bool {
+    let odd: usize = runs(value).filter(|run| !is_name(run)).map(<[u8]>::len).sum();
+    let is_mixed = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase]
+        .into_iter()
+        .all(|class| value.iter().any(class));
+    let is_a_word = |piece: &[u8]| piece.len() >= 3 && rarity(piece) < 0;
+    odd * 2 > runs(value).map(<[u8]>::len).sum() || (is_mixed && !pieces(value).any(is_a_word))
+}
+
+/// Whether a value has a word that code uses for a password or for where it is kept.
+pub(super) fn has_code_word(value: &[u8]) -> bool {
+    pieces(value).any(|word| is_listed(word, CODE_WORDS))
+        || (!is_scrambled(value) && pieces(value).any(|word| is_listed(word, SHORT_CODE_WORDS)))
+}
+
+/// Three words or more, all capitalised alike, with one sign between each two and a number at most.
+pub(super) fn is_passphrase(value: &[u8]) -> bool {
+    let Some(&sign) = value.iter().find(|&&byte| !is_word(byte)) else { return false };
+    let mut cases = Vec::new();
+    for word in value.split(|&byte| byte == sign) {
+        let (letters, digits) = word.split_at(count(word, |byte| byte.is_ascii_alphabetic()));
+        let is_telling =
+            [CODE_WORDS, SHORT_CODE_WORDS, SENTENCE_WORDS, COMMANDS].iter().any(|list| is_listed(letters, list));
+        if word.is_empty() || digits.len() > 4 || !digits.iter().all(u8::is_ascii_digit) || (is_telling && sign != b'-')
+        {
+            return false;
+        }
+        match letters {
+            [] => {}
+            [first, second, _, ..]
+                if pieces(letters).count() == 1 && !is_listed(letters, &["password", "your", "here"]) =>
+            {
+                cases.push((first.is_ascii_uppercase(), second.is_ascii_uppercase()));
+            }
+            _ => return false,
+        }
+    }
+    // `DB_ADMIN_LOGIN` is a constant.
+    cases.len() >= 3 && cases.iter().all(|case| *case == cases[0]) && !(sign == b'_' && cases[0].1) && sign != b'/'
+}
+
+/// Whether the words after a variable's value could be a command that is run with it.
+pub(super) fn has_command(words: &[u8]) -> bool {
+    runs(words).any(|word| is_listed(word, COMMANDS))
+}
+
+/// Whether a value reads as an expression, a type or a template, which may go on in the next line.
+pub(super) fn is_code(value: &[u8]) -> bool {
+    is_well_formed(value) && (!is_scrambled(value) || has_code_word(value))
+}
+
+/// Whether brackets pair up, and each sign stands where some language has it.
+fn is_well_formed(value: &[u8]) -> bool {
+    let (mut open, mut at) = (Vec::new(), 0);
+    while let Some(&byte) = value.get(at) {
+        let (before, rest) = (at.checked_sub(1).map_or(b' ', |last| value[last]), &value[at + 1..]);
+        let next = rest.first().copied().unwrap_or(b' ');
+        let is_spaced = before == b' ' && next == b' ';
+        let fits = match byte {
+            b'(' | b'[' | b'{' => {
+                open.push(byte);
+                true
+            }
+            b')' | b']' | b'}' => match open.pop() {
+                Some(opener) => byte - 1 == opener || byte == opener + 2,
+                None => at > 0 && rest.iter().all(|byte| b")]},;: {".contains(byte)),
+            },
+            b'"' | b'\'' | b'`' => match rest.iter().position(|&other| other == byte) {
+                Some(length) => {
+                    at += length + 1;
+                    (!is_word(before) || b"bfru".contains(&before)) && !value.get(at + 1).is_some_and(|&b| is_word(b))
+                }
+                // A lifetime.
+                None => byte == b'\'' && b"&<".contains(&before),
+            },
+            b'#' => before == b'.' || next == b'{',
+            b'@' | b'$' | b'%' => !is_word(before) || next == b'{' || (byte == b'%' && rest.is_empty()),
+            b'!' => !is_word(before) || !is_word(next),
+            b'^' | b'~' | b'\\' => is_spaced || at == 0,
+            b'&' | b';' => !(is_word(before) && is_word(next)),
+            _ => !(before == b')' && is_word(byte)),
+        };
+        if !fits {
+            return false;
+        }
+        at += 1;
+    }
+    open.is_empty() || value.last().is_some_and(|last| b"([{,".contains(last)) || value.contains(&b' ')
+}
