@@ -10,11 +10,12 @@ use super::{
     blocks,
     context::Contexts,
     fields,
-    fold::splits_word,
+    fold::{is_word, splits_word},
     layout, numbers,
     pattern::{self, Pooled},
     rule::{RULES, Rule},
     steps::Steps,
+    validate::tail,
 };
 
 /// A rule starts again no further back than this in what it has read, so no pattern can make a scan quadratic.
@@ -82,14 +83,27 @@ fn at_anchors(view: &[u8], cues: &mut Cues) -> Vec<Entity> {
     let mut found = Vec::new();
     ANCHORS.find(view, |anchor, index| {
         let Some(rule) = rules.get(index) else { return cues.note(anchor, index - rules.len()) };
-        if anchor >= resume[index] && (rule.inside_words || !splits_word(view, anchor)) {
+        if !rule.inside_words && splits_word(view, anchor) {
+            return;
+        }
+        if anchor >= resume[index] {
             let (entity, read_to) = try_rule(rule, view, anchor);
             resume[index] = read_to.saturating_sub(REREAD).max(entity.as_ref().map_or(0, |entity| entity.end));
             found.extend(entity.map(|entity| (index, entity)));
+        } else if let Some(end) = query_field_end(view, anchor) {
+            found.extend(try_rule(rule, &view[..end], anchor).0.map(|entity| (index, entity)));
         }
     });
     found.sort_by_key(|(index, entity)| (entity.start, *index));
     found.into_iter().map(|(_, entity)| entity).collect()
+}
+
+/// Where the field of a query ends, if `anchor` is in its name. A rule that read the whole query as one word still
+/// reads each field, which is linear too.
+fn query_field_end(view: &[u8], anchor: usize) -> Option<usize> {
+    let name = tail(&view[..anchor], 32, |byte| is_word(byte) || b"_-.".contains(&byte));
+    matches!(view[..anchor - name.len()], [.., last, b'&'] if last != b'&')
+        .then(|| memchr::memchr(b'&', &view[anchor..]).map_or(view.len(), |length| anchor + length))
 }
 
 /// Also returns the position up to which the rule read.

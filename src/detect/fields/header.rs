@@ -20,7 +20,7 @@ const TOP: usize = 256;
 pub(super) struct Header<'a> {
     pub names: Vec<Range<usize>>,
     pub cells: Cells<'a>,
-    /// Whether spaces stand after its separators.
+    /// Whether it is spaced as a sentence or a list in code is, and no program writes a file.
     pub is_spaced: bool,
     pub end: usize,
 }
@@ -44,7 +44,7 @@ impl<'a> Header<'a> {
     fn split(views: Views<'a>, start: usize, depth: u32, separator: u8) -> Self {
         let (cells, mut names) = (Cells { raw: views.raw, depth, separator }, Vec::new());
         let end = cells.split(start, &mut names);
-        let is_spaced = is_spaced(views.raw, &names);
+        let is_spaced = separator != b'|' && names[1..].iter().any(|name| follows_space(views.raw, name));
         names.iter_mut().for_each(|cell| *cell = name(views.view, cell.clone()));
         Self { names, cells, is_spaced, end }
     }
@@ -72,7 +72,7 @@ impl<'a> Header<'a> {
         let is_code = matches!(
             head,
             [] | [b' ', b' ', ..]
-                | [b'\t', b'\t', ..]
+                | [b'\t' | b'#', b'\t' | b' ', ..]
                 | [b'{' | b'[', b'"' | b'\\' | b'[' | b'{', ..]
                 | [b'/', b'/' | b'*', ..]
                 | [.., b'{' | b'(' | b'[']
@@ -97,10 +97,21 @@ impl<'a> Header<'a> {
             // Among rows of its own width, a line is one of them.
             let is_row = || !is_top && earlier().is_some_and(|earlier| times(separator, earlier) == count);
             let header = (!is_row()).then(|| Self::split(views, line.start, depth, separator))?;
-            let is_statement = |name: &&Range<usize>| view[(*name).clone()].iter().any(|byte| b"=;{}".contains(byte));
-            let statements = header.names.iter().filter(is_statement).count();
-            (header.names.len() > 1 && statements <= 1 && header.has_known_name(view)).then_some(header)
+            (header.is_of_a_file(view, head, is_top) && header.has_known_name(view)).then_some(header)
         })
+    }
+
+    /// Whether the `line` that was split is unlike code and prose.
+    fn is_of_a_file(&self, view: &[u8], line: &[u8], is_top: bool) -> bool {
+        let names = || self.names.iter().map(|name| &view[name.clone()]).filter(|name| !name.is_empty());
+        let statements = names().filter(|name| name.iter().any(|byte| b"=;{}".contains(byte))).count();
+        let is_short = |name: &[u8]| name.len() <= 24 && name.iter().all(|&byte| in_name(byte));
+        let is_pattern =
+            self.cells.separator == b'|' && line[0] != b'|' && line.iter().any(|byte| b"(/[\t=".contains(byte));
+        names().count() > 1
+            && (statements <= 1 || is_top && statements < names().count() && line.len() < TOP)
+            && (!self.is_spaced || is_top && names().all(is_short))
+            && !is_pattern
     }
 
     /// Whether the name of a column says what its cells are.
@@ -109,14 +120,14 @@ impl<'a> Header<'a> {
             let is_short = name.len() <= LONGEST_NAME / 2 && memchr::memchr_iter(b' ', name).count() < 4;
             is_short
                 && name.iter().all(|&byte| in_name(byte) && !b"\"()".contains(&byte))
-                && (layout::names_a_secret(name) || !RULES.vocabulary.announced(name).is_empty())
+                && (layout::kind(name).is_some() || !RULES.vocabulary.announced(name).is_empty())
         })
     }
 }
 
-/// Whether a space stands before each cell but the first.
-pub(super) fn is_spaced(raw: &[u8], cells: &[Range<usize>]) -> bool {
-    cells[1..].iter().all(|cell| matches!(raw[..cell.start], [.., b' '] | [.., b' ', b'"' | b'\'']) || cell.is_empty())
+/// Whether a space stands between a cell and the separator before it.
+pub(super) fn follows_space(raw: &[u8], cell: &Range<usize>) -> bool {
+    !cell.is_empty() && matches!(raw[..cell.start], [.., b' '] | [.., b' ', b'"' | b'\''])
 }
 
 fn backslashes(before: &[u8]) -> usize {
@@ -161,9 +172,13 @@ fn in_name(byte: u8) -> bool {
     NAME[usize::from(byte)]
 }
 
-/// Without a remark such as `(home)`, and without a colon.
+/// Without a remark such as `(home)`, brackets or a colon.
 fn name(view: &[u8], cell: Range<usize>) -> Range<usize> {
     let remark = memchr::memchr2(b'(', b'[', &view[cell.clone()]).filter(|&at| at > 0);
     let name = trim(view, cell.start..remark.map_or(cell.end, |at| cell.start + at));
-    name.start..name.end - usize::from(view[name.clone()].ends_with(b":"))
+    match view[name.clone()] {
+        [b'[', .., b']'] => name.start + 1..name.end - 1,
+        [.., b':'] => name.start..name.end - 1,
+        _ => name,
+    }
 }

@@ -14,7 +14,7 @@ use std::ops::Range;
 use super::{
     Entity,
     blocks::{self, BLOCK, any_of},
-    layout::Finding,
+    layout::{self, Finding},
     rule::RULES,
 };
 
@@ -65,7 +65,7 @@ struct Field {
 }
 
 /// Adds to the sorted `entities` what the fields' names give away, and drops those that a name disowns. Returns
-/// the cells of a table that may be secrets.
+/// the cells that may be secrets.
 pub(super) fn revise(
     text: &[u16],
     views: Views,
@@ -73,28 +73,29 @@ pub(super) fn revise(
     entities: &mut Vec<Entity>,
     scan: fn(&[u16]) -> Vec<Entity>,
 ) -> Vec<Finding> {
-    let (Views { raw, view }, mut secrets) = (views, Vec::new());
+    let (view, mut secrets) = (views.view, Vec::new());
     let mut batch = Batch { text, view, scan, entities, written: Vec::new(), fields: Vec::new(), found: Vec::new() };
+    let report: Report = &mut |name, value| batch.add(name, value);
     let mut start = 0;
     for at in (0..view.len()).step_by(BLOCK) {
         for end in blocks::offsets(blocks::mask(view, at, any_of(*b"\n\r")), at) {
             if end >= start {
-                let cell: Report = &mut |name, value| {
-                    secrets.extend(Finding::in_cell(raw, &view[name.clone()], value.clone()));
-                    batch.add(name, value);
-                };
-                let read = table::read(views, start..end, cell).or_else(|| list::sequence(view, start..end, cell));
+                let read = table::read(views, start..end, report, &mut secrets)
+                    .or_else(|| list::sequence(view, start..end, report));
                 start = 1 + read.unwrap_or(end);
             }
         }
     }
-    let report: Report = &mut |name, value| batch.add(name, value);
     let (mut tables, mut done) = (sql::Tables::default(), 0);
     for &(at, cue) in cues {
         if at >= done {
             done = match cue {
                 Cue::Create => tables.create(view, at),
-                Cue::Insert => tables.insert(view, at, report),
+                Cue::Insert => tables.insert(view, at, &mut |name, value| {
+                    let kind = layout::kind(&view[name.clone()]);
+                    secrets.extend(kind.and_then(|kind| Finding::in_cell(views.raw, value.clone(), kind, false)));
+                    report(name, value);
+                }),
                 Cue::Array => list::array(view, at, report),
                 Cue::Value => pair::read(view, at, report),
             };

@@ -1,103 +1,135 @@
 //! Rows under a header: CSV with any usual separator, Markdown, and what database clients print.
 
-use std::{cell::LazyCell, ops::Range};
+use std::ops::Range;
 
 use super::{
     Report, Views,
-    header::{Header, is_spaced},
+    header::{Header, follows_space},
     line_end,
 };
-use crate::detect::layout::Finding;
+use crate::detect::layout::{self, Finding, Kind};
 
 /// So many lines in a row may be no rows before the table has ended.
 const MOST_ODD_LINES: usize = 32;
 
-/// If `line` is a header, reads the rows under it and returns where the last one ends.
+/// If `line` is a header, reads the rows under it and returns where the last one ends. Cells that may be secrets are
+/// added to `secrets` too.
 #[inline]
-pub(super) fn read(views: Views, line: Range<usize>, report: Report) -> Option<usize> {
+pub(super) fn read(views: Views, line: Range<usize>, report: Report, secrets: &mut Vec<Finding>) -> Option<usize> {
     let header = Header::of(views, line.clone())?;
-    Some(rows(views, &header, report).map_or(line.end, |end| end.max(line.end)))
+    let mut table = Table::under(header, views);
+    table.read(report, secrets);
+    Some(table.end.map_or(line.end, |end| end.max(line.end)))
 }
 
-/// Reports the cells of the rows, and returns where the last one ends.
-#[inline(never)]
-fn rows(views: Views, header: &Header, report: Report) -> Option<usize> {
-    let (Views { raw, view }, reader, width) = (views, header.cells, header.names.len());
-    let is_known = LazyCell::new(|| header.has_known_name(view));
-    let (mut at, mut end, mut odd_lines, mut cells) = (header.end, None, 0, Vec::new());
-    while reader.read(at).is_some() {
-        let start = reader.skip(at, |byte| matches!(byte, b'\r' | b'\n'));
-        let rule = reader.skip(start, |byte| b"-+=|: ".contains(&byte));
-        if rule > start + 2 && reader.ends_line(rule) {
-            at = rule;
-            continue;
-        }
-        let follows_gap = memchr::memchr_iter(b'\n', &view[at..start]).count() > 1;
-        at = reader.split(start, &mut cells);
-        // A sentence has a space after each comma.
-        let is_row = cells.len() > 1 && (header.is_spaced || !is_spaced(raw, &cells));
-        // A title has fewer cells than the header under it. Later rows may lack their last cells.
-        let fits = match width {
-            1 => {
-                cells = vec![cells[0].start..cells[cells.len() - 1].end; usize::from(cells.len() == 1 || *is_known)];
-                let is_secret = |cell: &Range<usize>| {
-                    Finding::in_cell(raw, &view[header.names[0].clone()], cell.clone())
-                        .is_some_and(|found| found.is_sure())
-                };
-                let has_digit = |cell: &Range<usize>| {
-                    raw[cell.clone()].iter().any(u8::is_ascii_digit)
-                        && !raw[cell.clone()].contains(&b',')
-                        && (odd_lines == 0 || !raw[cell.clone()].contains(&b' '))
-                };
-                cells.first().is_some_and(|cell| has_digit(cell) || is_secret(cell))
-            }
-            _ if odd_lines > 0 => is_row && cells.len() == width,
-            _ if end.is_none() => {
-                (width.div_ceil(2).max(2)..=width + 1).contains(&cells.len()) || (is_row && *is_known)
-            }
-            _ => cells.len() > 1,
-        };
-        let may_be_header = end.is_none() || odd_lines > 0 || !fits || (follows_gap && cells.len() != width);
-        let next = may_be_header.then(|| Header::of(views, start..line_end(view, start))).flatten();
-        if next.is_some_and(|next| next.names.len() > 1 && replaces(&next, header, *is_known, end.is_none(), view)) {
-            break;
-        }
-        if !fits {
-            odd_lines += 1;
-            if odd_lines > MOST_ODD_LINES || !*is_known || raw[start..].starts_with(b"```") {
-                break;
-            }
-            continue;
-        }
-        if !header.is_spaced {
-            join_spaced(raw, &mut cells, width);
-        }
-        header.names.iter().zip(cells.drain(..)).for_each(|(name, cell)| report(name.clone(), cell));
-        (end, odd_lines) = (Some(at), 0);
+struct Table<'a> {
+    views: Views<'a>,
+    header: Header<'a>,
+    /// The secret that each column holds.
+    kinds: Vec<Option<Kind>>,
+    /// The header is surely one, so a line that is no row does not end the table.
+    is_sure: bool,
+    /// Where the last row ends.
+    end: Option<usize>,
+    /// How many lines since then were no rows.
+    odd_lines: usize,
+}
+
+impl<'a> Table<'a> {
+    fn under(header: Header<'a>, views: Views<'a>) -> Self {
+        let kinds = header.names.iter().map(|name| layout::kind(&views.view[name.clone()])).collect();
+        let is_sure = !header.is_spaced && header.has_known_name(views.view);
+        Self { views, header, kinds, is_sure, end: None, odd_lines: 0 }
     }
-    end
-}
 
-/// Whether `next`, which stands where a row of `header` could, starts a table of its own.
-fn replaces(next: &Header, header: &Header, is_known: bool, is_first: bool, view: &[u8]) -> bool {
-    // A row that names groups of columns leaves most of its cells empty.
-    let filled = |header: &Header| header.names.iter().filter(|name| !name.is_empty()).count();
-    let is_title = next.names.len() != header.names.len() || filled(next) > filled(header) + 1;
-    let has_value = next.names.iter().any(|name| {
-        view[name.clone()].iter().filter(|byte| byte.is_ascii_digit()).count() > 4 || view[name.clone()].contains(&b'@')
-    });
-    if next.has_known_name(view) && !(is_known && has_value) {
-        !is_first || is_title || !is_known || (header.is_spaced && !next.is_spaced)
-    } else {
-        is_first && is_title && !is_known
+    #[inline(never)]
+    fn read(&mut self, report: Report, secrets: &mut Vec<Finding>) {
+        let (Views { raw, view }, reader, width) = (self.views, self.header.cells, self.kinds.len());
+        let (mut at, mut cells) = (self.header.end, Vec::new());
+        while reader.read(at).is_some() {
+            let start = reader.skip(at, |byte| matches!(byte, b'\r' | b'\n'));
+            let rule = reader.skip(start, |byte| b"-+=|: ".contains(&byte));
+            if rule > start + 2 && reader.ends_line(rule) {
+                at = rule;
+                continue;
+            }
+            let follows_gap = memchr::memchr_iter(b'\n', &view[at..start]).count() > 1;
+            at = reader.split(start, &mut cells);
+            if self.is_sure {
+                join_spare(raw, &mut cells, width);
+            }
+            let fits = self.fits(&cells);
+            let may_be_header =
+                self.end.is_none() || self.odd_lines > 0 || !fits || (follows_gap && cells.len() != width);
+            if may_be_header && self.gives_way_at(start) {
+                return;
+            }
+            if !fits {
+                self.odd_lines += 1;
+                let is_markdown = reader.separator == b'|' && self.header.names[0].is_empty();
+                if self.odd_lines > MOST_ODD_LINES || !self.is_sure || is_markdown || raw[start..].starts_with(b"```") {
+                    return;
+                }
+                continue;
+            }
+            let is_whole = cells.len() == width;
+            for ((name, kind), cell) in self.header.names.iter().zip(&self.kinds).zip(cells.drain(..)) {
+                let kind = kind.filter(|_| self.is_sure || is_whole);
+                secrets.extend(kind.and_then(|kind| Finding::in_cell(raw, cell.clone(), kind, !self.is_sure)));
+                report(name.clone(), cell);
+            }
+            (self.end, self.odd_lines) = (Some(at), 0);
+        }
+    }
+
+    fn fits(&self, cells: &[Range<usize>]) -> bool {
+        let (raw, width) = (self.views.raw, self.kinds.len());
+        // A sentence has a space after each comma.
+        let is_tight =
+            || self.header.cells.separator == b'|' || !cells[1..].iter().all(|cell| follows_space(raw, cell));
+        match cells {
+            [cell] if width == 1 => {
+                let text = &raw[cell.clone()];
+                let is_secret =
+                    |kind| Finding::in_cell(raw, cell.clone(), kind, false).is_some_and(|found| found.is_sure());
+                let is_word = text.iter().skip(1).all(|byte| byte.is_ascii_lowercase() || *byte == b'_');
+                let is_sentence = self.odd_lines > 0 && text.contains(&b' ');
+                (text.iter().any(u8::is_ascii_digit) && !is_sentence)
+                    || (!is_word && self.kinds[0].is_some_and(is_secret))
+            }
+            [_] => false,
+            _ if width == 1 => false,
+            _ if self.odd_lines > 0 => cells.len() == width && is_tight(),
+            _ if self.end.is_some() => true,
+            // A title has fewer cells than the header under it. Later rows may lack their last cells.
+            _ => (width.div_ceil(2)..=width + 1).contains(&cells.len()) || (self.is_sure && is_tight()),
+        }
+    }
+
+    /// Whether the line at `start` is the header of another table, of which this one's header may be the title.
+    fn gives_way_at(&self, start: usize) -> bool {
+        let view = self.views.view;
+        let Some(next) = Header::of(self.views, start..line_end(view, start)) else { return false };
+        // A row that names groups of columns leaves most of its cells empty.
+        let filled = |header: &Header| header.names.iter().filter(|name| !name.is_empty()).count();
+        let is_unlike = next.names.len() != self.kinds.len() || filled(&next) > filled(&self.header) + 1;
+        let is_first = self.end.is_none() && self.odd_lines == 0;
+        if self.is_sure {
+            let is_value =
+                |name: &Range<usize>| view[name.clone()].iter().any(|byte| byte.is_ascii_digit() || *byte == b'@');
+            let is_named = filled(&next) > 1 && next.has_known_name(view);
+            is_named && (is_unlike || !is_first) && (self.kinds.len() == 1 || !next.names.iter().any(is_value))
+        } else {
+            (is_first && is_unlike) || (filled(&next) > 1 && !next.is_spaced && next.has_known_name(view))
+        }
     }
 }
 
 /// A row with too many cells has a comma that should have been in quotes, as in `Lee, Bo`.
-fn join_spaced(raw: &[u8], cells: &mut Vec<Range<usize>>, width: usize) {
+fn join_spare(raw: &[u8], cells: &mut Vec<Range<usize>>, width: usize) {
     let mut spare = cells.len().saturating_sub(width);
     cells.dedup_by(|cell, earlier| {
-        let joins = spare > 0 && raw[..cell.start].ends_with(b" ");
+        let joins = spare > 0 && (width == 1 || raw[..cell.start].ends_with(b" "));
         if joins {
             (earlier.end, spare) = (cell.end, spare - 1);
         }

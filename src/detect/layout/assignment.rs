@@ -21,6 +21,9 @@ static ELEMENT: LazyLock<Pattern> = LazyLock::new(|| {
 static PAIR: LazyLock<Pattern> =
     LazyLock::new(|| pattern(r#"(?x) (["'],? \s{0,64} | \r?\n \x20{1,64}) "? [Vv]alue "? \x20?[:=]\x20?"#));
 static SEPARATOR: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[ \t]{0,32}(=|:|:= |=> )[ \t]{0,32}"));
+/// As in `define('KEY', '…')`, `setPassword("…")`, `env.KEY || "…"` and SQL's `PASSWORD '…'`.
+static ARGUMENT: LazyLock<Pattern> = LazyLock::new(|| pattern(r#"["'], ?|\(| (\|\| |\?\? )?"#));
+static MEMBER: LazyLock<Pattern> = LazyLock::new(|| pattern(r#"["']\]?\s{0,32}(=|:|=>)\s{0,64}"#));
 static BLOCK: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[|>][+-]?[ \t]{0,8}\r?\n {1,64}"));
 
 /// `is_quoted` says that the key is the end of a string.
@@ -40,14 +43,13 @@ pub(super) fn value(raw: &[u8], key: &Key, is_quoted: bool) -> Option<Value> {
     }
     let is_flag = raw[key.range.start] == b'-';
     if is_quoted {
-        let next = end + 1 + usize::from(raw.get(end + 1) == Some(&b']'));
-        let listed = || (is_flag && raw.get(next) == Some(&b',')).then(|| next + 1 + count(&raw[next + 1..], is_blank));
-        return quoted(raw, after(&SEPARATOR, next.min(raw.len())).or_else(listed)?);
+        // A type's name, such as `AWS::IAM::AccessKey`.
+        return member(raw, end, is_flag).filter(|_| !before.ends_with(b"::"));
     }
     if is_flag && b" =".contains(&raw[end]) {
         return (!raw[end + 1..].starts_with(b"--")).then(|| command::argument(raw, end + 1));
     }
-    let start = after(&SEPARATOR, end)?;
+    let Some(start) = after(&SEPARATOR, end) else { return argument(raw, after(&ARGUMENT, end)?) };
     let place = line::place(before, &raw[key.range.clone()], &raw[end..start], &raw[start..])?;
     match after(&BLOCK, start).filter(|_| place == Place::Line) {
         Some(start) => {
@@ -58,34 +60,57 @@ pub(super) fn value(raw: &[u8], key: &Key, is_quoted: bool) -> Option<Value> {
 }
 
 fn setting(raw: &[u8], key: &Key, start: usize, place: Place) -> Option<Value> {
-    let enclosed = |range| Value { range, bounds: Bounds::Enclosed };
     let has_line = matches!(place, Place::Line | Place::Variable);
-    match *raw.get(start)? {
-        b'"' | b'\'' | b'`' if has_line => {
-            // A quote that does not close where the value ends is the password's first character.
-            let ends_value = |inside: &Range<usize>| {
-                let rest = &raw[inside.end + (inside.start - start)..];
-                let rest = &rest[..count(rest, |byte| byte > b' ')];
-                rest.iter().all(|byte| b",;.)]}/>".contains(byte))
-                    || !is_scrambled(&raw[start..inside.end + 1 + rest.len()])
-                    || is_code(&rest[1..]) && inside.len() >= 8
+    let bare = || bare::value(raw, key, start, place);
+    let inside = match raw[start..] {
+        [b'$', b'\'', ..] if place == Place::Variable => {
+            quotes::inside(raw, start + 1).filter(|inside| quotes::ends_line(&raw[inside.end + 1..]))
+        }
+        [b'"' | b'\'' | b'`', ..] if has_line => {
+            let inside = quotes::inside_to_line_end(raw, start).filter(|inside| !runs_on(raw, start, inside));
+            // The quote is the password's first character, unless a string goes on in the next line.
+            let is_all = |value: &Value| {
+                let is_last = value.bounds == Bounds::Field || quotes::ends_line(&raw[value.range.end..]);
+                is_last && !raw[value.range.clone()].contains(&b' ')
             };
-            let inside = quotes::inside_to_line_end(raw, start).filter(ends_value);
-            inside.map(enclosed).or_else(|| {
-                bare::value(raw, key, start, place).filter(|value| !raw[value.range.clone()].contains(&b' '))
-            })
+            return inside.map(Value::enclosed).or_else(|| bare().filter(is_all));
         }
-        b'"' | b'\'' | b'`' if place != Place::Query => quoted(raw, start),
-        b'{' if place == Place::Connection => {
-            braced(raw, start).map(enclosed).or_else(|| bare::value(raw, key, start, place))
-        }
-        _ => bare::value(raw, key, start, place),
-    }
+        [b'"' | b'\'' | b'`', ..] if place == Place::Inline => return quoted(raw, start),
+        [b'"' | b'\'', ..] if place == Place::Connection => quotes::inside(raw, start),
+        [b'{', ..] if place == Place::Connection => braced(raw, start),
+        _ => None,
+    };
+    inside.map(Value::enclosed).or_else(bare)
+}
+
+/// Whether what follows the string at `open` is more of a password, and not code.
+fn runs_on(raw: &[u8], open: usize, inside: &Range<usize>) -> bool {
+    let end = inside.end + (inside.start - open);
+    let rest = &raw[end..end + count(&raw[end..], |byte| byte > b' ')];
+    let is_syntax = rest.iter().all(|byte| b",;.)]}/>".contains(byte)) || (inside.len() >= 8 && is_code(&rest[1..]));
+    !is_syntax && is_scrambled(&raw[open..end + rest.len()])
 }
 
 fn quoted(raw: &[u8], open: usize) -> Option<Value> {
     raw.get(open).filter(|quote| b"\"'".contains(quote))?;
-    Some(Value { range: quotes::inside(raw, open)?, bounds: Bounds::Enclosed })
+    quotes::inside(raw, open).map(Value::enclosed)
+}
+
+/// A string at `open` that may have nothing to do with the word before it.
+pub(super) fn argument(raw: &[u8], open: usize) -> Option<Value> {
+    Some(Value { bounds: Bounds::Guessed, ..quoted(raw, open)? })
+}
+
+/// The value of the key whose closing quote is at `end`.
+fn member(raw: &[u8], end: usize, is_flag: bool) -> Option<Value> {
+    let Some(start) = MEMBER.longest(&raw[end..]).0.map(|length| end + length) else {
+        let next = end + ARGUMENT.longest(&raw[end..]).0?;
+        return if is_flag { quoted(raw, next) } else { argument(raw, next) };
+    };
+    // YAML may have quotes round the key alone.
+    let word = start..start + count(&raw[start..], |byte| byte > b' ' && byte != b'"');
+    let is_alone = quotes::ends_line(&raw[word.end..]) && !raw[end..start].contains(&b'\n');
+    quoted(raw, start).or(is_alone.then_some(Value { range: word, bounds: Bounds::Guessed }))
 }
 
 /// ODBC's quotes, inside which `}` is doubled.

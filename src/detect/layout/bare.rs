@@ -9,7 +9,7 @@ use super::{
 };
 use crate::detect::{
     is_word,
-    validate::{is_listed, tail},
+    validate::{is_listed, rarity, tail},
 };
 
 pub(super) fn value(raw: &[u8], key: &Key, start: usize, place: Place) -> Option<Value> {
@@ -18,7 +18,7 @@ pub(super) fn value(raw: &[u8], key: &Key, start: usize, place: Place) -> Option
     let word = &line[..count(line, |byte| !is_blank(byte))];
     let (name, separator) = (&raw[key.range.clone()], &raw[key.range.end..start]);
     let (length, bounds) = match place {
-        Place::Connection => (connection_field(line, word), Bounds::Field),
+        Place::Connection => (connection_field(line, word, before.ends_with(b",")), Bounds::Field),
         Place::Query => (in_sentence(before, &word[..query_field(word)]), Bounds::Field),
         Place::Inline if is_capitals(name) => {
             (in_sentence(before, &raw[command::argument(raw, start).range]), Bounds::Word)
@@ -29,12 +29,12 @@ pub(super) fn value(raw: &[u8], key: &Key, start: usize, place: Place) -> Option
             let is_label = separator.starts_with(b":")
                 && !before.starts_with(b" ")
                 && (name[0].is_ascii_uppercase() && !is_capitals(name) || before.iter().any(u8::is_ascii_alphabetic));
-            let length = match next_field(word, is_variable).filter(|_| separator == b"=") {
-                Some(length) => length,
-                None if is_label && !is_passphrase(line.trim_ascii_end()) => in_sentence(before, word),
-                None => setting(line, word, separator == b"=", is_variable),
-            };
-            (length, if is_variable { Bounds::Variable } else { Bounds::Line })
+            let bounds = if is_variable { Bounds::Variable } else { Bounds::Line };
+            match next_field(word, is_variable).filter(|_| separator == b"=") {
+                Some(length) => (length, Bounds::Field),
+                None if is_label && !is_passphrase(line.trim_ascii_end()) => (in_sentence(before, word), bounds),
+                None => (setting(line, word, separator == b"=", is_variable), bounds),
+            }
         }
     };
     // Markdown's emphasis and code are no part of a value.
@@ -68,7 +68,7 @@ fn next_field(word: &[u8], is_variable: bool) -> Option<usize> {
         };
         let value = &rest[..count(rest, |byte| byte != word[at])];
         let is_plain = |text: &[u8]| text.iter().all(|&byte| is_word(byte) || b"%._-~+!*'()".contains(&byte));
-        name.len() >= 4
+        (name.len() >= 4 && (!is_variable || rarity(name) < 0))
             || is_listed(name, &["uid", "dsn", "ssl"])
             || (!is_variable && at >= 8 && is_plain(&word[..at]) && is_plain(value) && !is_scrambled(value))
     })
@@ -81,7 +81,7 @@ fn field(text: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((name, rest.strip_prefix(b"=").filter(|_| is_named)?))
 }
 
-fn connection_field(line: &[u8], word: &[u8]) -> usize {
+fn connection_field(line: &[u8], word: &[u8], has_commas: bool) -> usize {
     let ends_entity =
         |at: usize| ["&amp", "&lt", "&gt", "&quot", "&apos"].iter().any(|name| line[..at].ends_with(name.as_bytes()));
     let ends_field = |&at: &usize| match &line[at..] {
@@ -91,7 +91,7 @@ fn connection_field(line: &[u8], word: &[u8]) -> usize {
                     && (rest.len() < 4 || !is_scrambled(rest))
                     || field(rest).is_some())
         }
-        [b',', rest @ ..] => field(rest).is_some_and(|(name, _)| name.len() >= 3),
+        [b',', rest @ ..] if has_commas => field(rest).is_some_and(|(name, _)| name.len() >= 3),
         [b'<', b'/', rest @ ..] => closes_element(rest),
         _ => false,
     };

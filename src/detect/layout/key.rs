@@ -50,7 +50,7 @@ const MESSAGES: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(in crate::detect) enum Kind {
     /// Anything can be one.
     Password,
     /// The value must look made up as well.
@@ -80,7 +80,8 @@ pub(super) fn is_capitals(name: &[u8]) -> bool {
     name.iter().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
 }
 
-pub(super) fn kind(name: &[u8]) -> Option<Kind> {
+/// The kind of secret that a key or a column of this name holds, if any.
+pub(in crate::detect) fn kind(name: &[u8]) -> Option<Kind> {
     let mut words: Vec<_> = pieces(name).filter(|word| !word[0].is_ascii_digit()).collect();
     while words.pop_if(|word| is_listed(word, QUALIFIERS)).is_some() {}
     let (last, earlier) = words.split_last()?;

@@ -52,13 +52,7 @@ pub(super) fn place(before: &[u8], key: &[u8], separator: &[u8], rest: &[u8]) ->
     {
         return None;
     }
-    let is_connection = separator.trim_ascii() == b"="
-        && before.trim_ascii_end().last().is_some_and(|last| b";,".contains(last))
-        && (is_tight && before.ends_with(b";")
-            || before.contains(&b';') && !before.starts_with(b" ")
-            || before.ends_with(b","))
-        && pieces(before).any(|word| is_listed(word, CONNECTION_WORDS))
-        && !before.contains(&b'(') | before.contains(&b'{');
+    let is_connection = separator.trim_ascii() == b"=" && !key.contains(&b'.') && follows_field(before);
     let starts_line = before.len() < LONGEST && MARGIN.longest(before).0 == Some(before.len());
     if is_connection || (starts_line && is_tight && matches!(key, b"Password" | b"Pwd")) {
         return Some(Place::Connection);
@@ -80,6 +74,18 @@ pub(super) fn place(before: &[u8], key: &[u8], separator: &[u8], rest: &[u8]) ->
         Some(b' ' | b'\t' | b'=') if is_tight || separator == b": " => Some(Place::Inline),
         _ => is_quoted.then_some(Place::Inline),
     }
+}
+
+/// Whether `before` is the start of a connection string, up to the end of a field.
+fn follows_field(before: &[u8]) -> bool {
+    let Some((&sign, fields)) = before.trim_ascii_end().split_last() else { return false };
+    let last = tail(fields, LONGEST, |byte| byte != sign);
+    // Redis's have commas, as a call's arguments do.
+    let is_list = sign == b';' || (sign == b',' && !before.iter().any(|byte| b" ({".contains(byte)));
+    let is_address = sign == b',' && last.last().is_some_and(u8::is_ascii_digit);
+    is_list
+        && last.iter().any(|byte| b"=:".contains(byte))
+        && (is_address || pieces(before).any(|word| is_listed(word, CONNECTION_WORDS)))
 }
 
 fn has_escaped_break(rest: &[u8]) -> bool {

@@ -19,13 +19,16 @@ use std::ops::Range;
 
 use super::{Entity, Label, merge};
 use judge::{Verdict, judge};
-use key::{Key, Kind};
+use key::Key;
+pub(super) use key::{Kind, kind};
 use strings::Strings;
 
 /// How far a value and what decides its end are read. The rules take longer ones.
 const REACH: usize = 512;
 /// Of strings inside strings.
 const DEEPEST: usize = 4;
+
+const SQL_USER: &str = "identified by ";
 
 /// What a word may be the start of.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,9 +37,10 @@ pub(super) enum Cue {
     Url,
     DataSource,
     Command,
+    SqlUser,
 }
 
-pub(super) const CUES: [(&str, Cue); 17] = [
+pub(super) const CUES: [(&str, Cue); 18] = [
     ("pass", Cue::Key),
     ("pwd", Cue::Key),
     ("psk", Cue::Key),
@@ -54,6 +58,7 @@ pub(super) const CUES: [(&str, Cue); 17] = [
     ("redis-cli ", Cue::Command),
     ("docker login ", Cue::Command),
     ("podman login ", Cue::Command),
+    (SQL_USER, Cue::SqlUser),
 ];
 
 /// What ends a value, from the surest to the least sure.
@@ -69,11 +74,19 @@ enum Bounds {
     Line,
     /// White space.
     Word,
+    /// Nothing says that this is the key's value, so it must be unlike anything else.
+    Guessed,
 }
 
 struct Value {
     range: Range<usize>,
     bounds: Bounds,
+}
+
+impl Value {
+    fn enclosed(range: Range<usize>) -> Self {
+        Self { range, bounds: Bounds::Enclosed }
+    }
 }
 
 /// A value that is a secret, or may be one.
@@ -85,19 +98,22 @@ pub(super) struct Finding {
 
 impl Finding {
     fn of(raw: &[u8], value: Value, kind: Kind) -> Option<Self> {
+        if value.range.len() > REACH {
+            return None;
+        }
         let verdict = judge(&raw[value.range.clone()], value.bounds, kind)?;
         Some(Self { range: value.range, kind, verdict })
     }
 
-    /// For a value under a column of this name.
-    pub fn in_cell(raw: &[u8], name: &[u8], cell: Range<usize>) -> Option<Self> {
-        let kind = key::kind(name).filter(|_| cell.len() <= REACH)?;
+    /// For a cell of a table. If it `may_be_code`, the table may be a list of names or arguments.
+    pub fn in_cell(raw: &[u8], cell: Range<usize>, kind: Kind, may_be_code: bool) -> Option<Self> {
         let marks = match raw[cell.clone()] {
             [b'*', b'*', _, .., b'*', b'*'] => 2,
             [b'`', _, .., b'`'] if raw[..cell.start].ends_with(b" ") => 1,
             _ => 0,
         };
-        Self::of(raw, Value { range: cell.start + marks..cell.end - marks, bounds: Bounds::Enclosed }, kind)
+        let range = cell.start + marks..cell.end - marks;
+        Self::of(raw, Value { range, bounds: if may_be_code { Bounds::Guessed } else { Bounds::Enclosed } }, kind)
     }
 
     pub fn is_sure(&self) -> bool {
@@ -105,17 +121,12 @@ impl Finding {
     }
 }
 
-/// Whether a field of this name holds a secret.
-pub(super) fn names_a_secret(name: &[u8]) -> bool {
-    key::kind(name).is_some()
-}
-
 /// `raw` is the fold of a text, and `view` the same with its escapes neutralised.
 pub(super) fn find(raw: &[u8], view: &[u8], mut cues: Vec<(usize, Cue)>) -> Vec<Finding> {
     cues.retain(|&(at, cue)| match cue {
         Cue::Key => Key::around(view, at).is_some(),
         Cue::Url => url::may_have_password(raw, at),
-        Cue::DataSource | Cue::Command => true,
+        Cue::DataSource | Cue::Command | Cue::SqlUser => true,
     });
     cues.sort_unstable_by_key(|&(at, _)| at);
     read(raw, &cues, 0)
@@ -143,6 +154,7 @@ fn read(raw: &[u8], mut cues: &[(usize, Cue)], depth: usize) -> Vec<Finding> {
             (Cue::Key, Some(key)) => (assignment::value(near, &key, string.is_some()), key.kind),
             (Cue::Url, _) => (url::password(near, at), Kind::Password),
             (Cue::DataSource, _) => (url::before_data_source(raw, at, done), Kind::Password),
+            (Cue::SqlUser, _) => (assignment::argument(near, at + SQL_USER.len()), Kind::Password),
             (Cue::Command, _) => (command::password(near, at), Kind::Password),
         };
         let is_whole = |value: &Value| value.range.end + 2 < near.len() || near.len() == raw.len();
@@ -175,17 +187,19 @@ pub(super) fn settle(raw: &[u8], mut entities: Vec<Entity>, findings: Vec<Findin
     let mut is_replaced = vec![false; entities.len()];
     for Finding { range, kind, verdict } in findings {
         let first = entities.partition_point(|entity| entity.end <= range.start);
-        let count = entities[first..].iter().take_while(|entity| entity.start < range.end).count();
-        let parts = &entities[first..first + count];
+        let length = entities[first..].iter().take_while(|entity| entity.start < range.end).count();
+        let parts = &entities[first..first + length];
         let secret = parts.iter().find(|part| part.label.is_secret());
-        if verdict == Verdict::Possible && secret.is_none_or(|part| part.end > range.end) {
+        let escapes = count(&raw[range.end..], |byte| byte == b'\\');
+        if verdict == Verdict::Possible && secret.is_none_or(|part| part.end > range.end + escapes) {
             continue;
         }
         for (part, is_replaced) in parts.iter().zip(&mut is_replaced[first..]) {
             // A rule that ran past the value took its quote or the next field for a part of it, unless it found a
             // block of lines.
             let is_block = || raw[part.range()].starts_with(b"-----");
-            *is_replaced |= part.start + 2 >= range.start && part.range() != range && !is_block();
+            *is_replaced |=
+                part.start + 2 >= range.start && !(part.range() == range && part.label.is_secret()) && !is_block();
         }
         whole.push(Entity::certain(range, Label::fixed(if kind == Kind::Token { "TOKEN" } else { "SECRET" })));
     }

@@ -27,7 +27,8 @@ pub(super) fn password(raw: &[u8], at: usize) -> Option<Value> {
         end = next;
     }
     let port = count(rest, |byte| byte.is_ascii_digit());
-    let is_port = port > 0 && b"/?#,;\"')|".contains(&rest[port]) && (port > 1 || !is_scrambled(&rest[..end]));
+    let is_host = raw[user..colon].contains(&b'.') || raw[user..colon] == *b"localhost";
+    let is_port = port > 1 && b"/?#,;\"')|".contains(&rest[port]) && (is_host || !is_scrambled(&rest[..end]));
     (!is_port).then_some(Value { range: start..start + end, bounds: Bounds::Field })
 }
 

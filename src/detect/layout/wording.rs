@@ -51,7 +51,7 @@ fn runs(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 pub(super) fn is_name(run: &[u8]) -> bool {
     let is_numbered = matches!(run, [first, .., last] if !first.is_ascii_digit() && last.is_ascii_digit());
     match pieces(run).count() {
-        _ if run.len() >= 8 && rarity(run) > 25 => false,
+        1 if run.len() >= 12 => rarity(run) <= 25,
         0 | 1 => true,
         2 if is_numbered => true,
         pieces => run.len() >= 3 * pieces,
@@ -61,27 +61,33 @@ pub(super) fn is_name(run: &[u8]) -> bool {
 /// Whether a value is mostly unlike names, or has every kind of character and no word.
 pub(super) fn is_scrambled(value: &[u8]) -> bool {
     let odd: usize = runs(value).filter(|run| !is_name(run)).map(<[u8]>::len).sum();
-    let is_mixed = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase]
-        .into_iter()
-        .all(|class| value.iter().any(class));
+    let all: usize = runs(value).map(<[u8]>::len).sum();
     let is_a_word = |piece: &[u8]| piece.len() >= 3 && rarity(piece) < 0;
-    odd * 2 > runs(value).map(<[u8]>::len).sum() || (is_mixed && !pieces(value).any(is_a_word))
+    odd * 2 > all || (is_mixed(value) && (odd * 4 > all || !pieces(value).any(is_a_word)))
+}
+
+/// Whether a value has digits, small letters and capitals, as most sites ask.
+pub(super) fn is_mixed(value: &[u8]) -> bool {
+    [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase].iter().all(|class| value.iter().any(class))
 }
 
 /// Whether a value has a word that code uses for a password or for where it is kept.
 pub(super) fn has_code_word(value: &[u8]) -> bool {
-    pieces(value).any(|word| is_listed(word, CODE_WORDS))
+    let is_compound = |word: &[u8]| word.windows(5).any(|part| is_listed(part, &["passw", "tpass"]));
+    pieces(value).any(|word| is_listed(word, CODE_WORDS) || is_compound(word))
         || (!is_scrambled(value) && pieces(value).any(|word| is_listed(word, SHORT_CODE_WORDS)))
 }
 
 /// Three words or more, all capitalised alike, with one sign between each two and a number at most.
 pub(super) fn is_passphrase(value: &[u8]) -> bool {
     let Some(&sign) = value.iter().find(|&&byte| !is_word(byte)) else { return false };
+    if has_code_word(value) {
+        return false;
+    }
     let mut cases = Vec::new();
     for word in value.split(|&byte| byte == sign) {
         let (letters, digits) = word.split_at(count(word, |byte| byte.is_ascii_alphabetic()));
-        let is_telling =
-            [CODE_WORDS, SHORT_CODE_WORDS, SENTENCE_WORDS, COMMANDS].iter().any(|list| is_listed(letters, list));
+        let is_telling = [SENTENCE_WORDS, COMMANDS].iter().any(|list| is_listed(letters, list));
         if word.is_empty() || digits.len() > 4 || !digits.iter().all(u8::is_ascii_digit) || (is_telling && sign != b'-')
         {
             return false;
@@ -89,7 +95,7 @@ pub(super) fn is_passphrase(value: &[u8]) -> bool {
         match letters {
             [] => {}
             [first, second, _, ..]
-                if pieces(letters).count() == 1 && !is_listed(letters, &["password", "your", "here"]) =>
+                if pieces(letters).count() == 1 && !is_listed(letters, &["your", "here", "example"]) =>
             {
                 cases.push((first.is_ascii_uppercase(), second.is_ascii_uppercase()));
             }

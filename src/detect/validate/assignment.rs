@@ -11,7 +11,7 @@ use crate::detect::is_word;
 
 /// Keywords, types and states, which follow a name in code and forms.
 #[rustfmt::skip]
-const NON_VALUES: &[&str] = &[
+pub(in crate::detect) const NON_VALUES: &[&str] = &[
     "true", "false", "null", "none", "undefined", "string", "number", "boolean", "bool", "bytes", "text", "object",
     "unknown", "never", "void", "await", "async", "function", "typeof", "this", "self", "value", "input", "required",
     "optional", "empty", "unset", "hidden", "missing", "invalid", "incorrect", "wrong", "correct", "weak", "strong",

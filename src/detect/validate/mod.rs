@@ -12,7 +12,7 @@ mod secret;
 
 use std::ops::Range;
 
-pub(super) use assignment::is_location;
+pub(super) use assignment::{NON_VALUES, is_location};
 pub(super) use network::is_local_address;
 pub(super) use secret::{is_prompt, rarity};
 use serde::Deserialize;
