@@ -155,6 +155,24 @@ test("an INSERT's columns say what the values are in every chunk", () => {
   assert.equal(entities.filter(({ label }) => label === "SSN").length, rows.length);
 });
 
+test("redact hides a value in every chunk, though only one says what it is", () => {
+  const input = acrossBorders("\n", [" Xk29|fjq1 ", "|", "|DB_PASSWORD=Xk29fjq1\n", "|failed for Xk29fjq1"]);
+  const { stdout } = fogclaw(["redact"], { input });
+  assert.deepEqual(stdout.trim().split(/\s+/).slice(2), [
+    "[SECRET_1]",
+    "DB_PASSWORD=[SECRET_1]",
+    "failed",
+    "for",
+    "[SECRET_1]",
+  ]);
+});
+
+test("redact hides a value that its mapping file has from an earlier text", () => {
+  const cwd = folderWith({});
+  fogclaw(["redact", "--mapping", "m.json"], { cwd, input: "password=Xk29fjq1" });
+  assert.equal(fogclaw(["redact", "--mapping", "m.json"], { cwd, input: "got Xk29fjq1" }).stdout, "got [SECRET_1]");
+});
+
 test("a placeholder that the input holds far down is not given to a value", () => {
   const input = acrossBorders("\n", ["[EMAIL|_1]", "|[EMAIL_2]"]);
   assert.match(fogclaw(["redact"], { input }).stdout.slice(0, 20), /^to \[EMAIL_3]/);

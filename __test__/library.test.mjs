@@ -33,6 +33,20 @@ test("placeholders are numbered in reading order, and skip text that looks like 
   assert.deepEqual(mapping, { "[EMAIL_1]": "b@example.org", "[EMAIL_3]": "a@example.org" });
 });
 
+test("a value is hidden wherever it stands, also before the place that gives it away", () => {
+  const text = "login failed for Xk29fjq1\npassword=Xk29fjq1\nXk29fjq1x is another";
+  for (const entities of [undefined, scan(text).entities]) {
+    const { redacted_text, mapping } = redact(text, entities);
+    assert.equal(redacted_text, "login failed for [SECRET_1]\npassword=[SECRET_1]\nXk29fjq1x is another");
+    assert.equal(restore(redacted_text, mapping), text);
+  }
+});
+
+test("a repeat of a number leaves JSON valid", () => {
+  const { redacted_text } = redact('{"phone":"4155550142","last":4155550142}');
+  assert.doesNotMatch(JSON.stringify(JSON.parse(redacted_text)), /4155550142/);
+});
+
 test("a mask has one asterisk a character and no mapping", () => {
   const { redacted_text, mapping } = redact("to a@example.org", undefined, "mask");
   assert.deepEqual([redacted_text, mapping], ["to *************", {}]);

@@ -49,12 +49,13 @@ impl Cells<'_> {
         self.read(at).is_none_or(|(byte, _)| matches!(byte, b'\r' | b'\n'))
     }
 
-    /// Puts the cells of the row at `at` into `cells`, and returns where the row ends.
-    pub fn split(self, mut at: usize, cells: &mut Vec<Range<usize>>) -> usize {
+    /// Puts the cells of the row at `at` into `cells`, and returns where the row ends. Quotes count in the first
+    /// `width` cells only, so that no line starts a row as long as the text.
+    pub fn split(self, mut at: usize, width: usize, cells: &mut Vec<Range<usize>>) -> usize {
         cells.clear();
         loop {
             at = self.skip(at, |byte| byte == b' ');
-            let (cell, end) = self.quoted(at).unwrap_or_else(|| self.bare(at));
+            let (cell, end) = (cells.len() < width).then(|| self.quoted(at)).flatten().unwrap_or_else(|| self.bare(at));
             cells.push(cell);
             match self.read(end) {
                 Some((byte, next)) if byte == self.separator => at = next,

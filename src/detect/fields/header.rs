@@ -13,6 +13,8 @@ use crate::detect::{
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const LONGEST_NAME: usize = 64;
 const LONGEST_LINE: usize = 8192;
+/// How far past its first line a header is read, for a name in quotes that has several.
+const FURTHER: usize = 256;
 const MOST_WORDS_IN_FIRST_NAME: u32 = 4;
 /// A file with one column has no separator to be known by, so its header must be this near its start.
 const TOP: usize = 256;
@@ -41,9 +43,10 @@ impl<'a> Header<'a> {
         Self::odd(views, line, depth).or(plain)
     }
 
-    fn split(views: Views<'a>, start: usize, depth: u32, separator: u8) -> Self {
+    fn split(views: Views<'a>, line: Range<usize>, depth: u32, separator: u8) -> Self {
         let (cells, mut names) = (Cells { raw: views.raw, depth, separator }, Vec::new());
-        let end = cells.split(start, &mut names);
+        let near = &views.raw[..views.raw.len().min(line.end + FURTHER)];
+        let end = Cells { raw: near, ..cells }.split(line.start, usize::MAX, &mut names);
         let is_spaced = separator != b'|' && names[1..].iter().any(|name| follows_space(views.raw, name));
         names.iter_mut().for_each(|cell| *cell = name(views.view, cell.clone()));
         Self { names, cells, is_spaced, end }
@@ -58,7 +61,7 @@ impl<'a> Header<'a> {
         if (separator != b'|' && is_other()) || !head.iter().all(|&byte| in_name(byte) || byte == separator) {
             return None;
         }
-        let header = Self::split(views, line.start, depth, separator);
+        let header = Self::split(views, line.clone(), depth, separator);
         let is_name = |name: &&Range<usize>| name.len() < LONGEST_NAME && !views.view[name.start].is_ascii_digit();
         let filled: Vec<_> = header.names.iter().filter(|name| !name.is_empty()).collect();
         (filled.iter().all(is_name) && filled.len() >= header.names.len().min(2)).then_some(header)
@@ -96,7 +99,7 @@ impl<'a> Header<'a> {
         separators.into_iter().filter(|&(count, _)| count > 0 || is_open).find_map(|(count, separator)| {
             // Among rows of its own width, a line is one of them.
             let is_row = || !is_top && earlier().is_some_and(|earlier| times(separator, earlier) == count);
-            let header = (!is_row()).then(|| Self::split(views, line.start, depth, separator))?;
+            let header = (!is_row()).then(|| Self::split(views, line.clone(), depth, separator))?;
             (header.is_of_a_file(view, head, is_top) && header.has_known_name(view)).then_some(header)
         })
     }

@@ -54,7 +54,7 @@ impl<'a> Table<'a> {
                 continue;
             }
             let follows_gap = memchr::memchr_iter(b'\n', &view[at..start]).count() > 1;
-            at = reader.split(start, &mut cells);
+            at = reader.split(start, width + 1, &mut cells);
             if self.is_sure {
                 join_spare(raw, &mut cells, width);
             }
@@ -120,7 +120,9 @@ impl<'a> Table<'a> {
             let is_named = filled(&next) > 1 && next.has_known_name(view);
             is_named && (is_unlike || !is_first) && (self.kinds.len() == 1 || !next.names.iter().any(is_value))
         } else {
-            (is_first && is_unlike) || (filled(&next) > 1 && !next.is_spaced && next.has_known_name(view))
+            let is_plain_file =
+                filled(&next) > 1 && !next.is_spaced && next.cells.separator != b'|' && view[start] != b'#';
+            (is_first && is_unlike) || (is_plain_file && next.has_known_name(view))
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::LazyLock};
 
 use super::{
-    Bounds, Key, Value, bare, command, count, is_blank, is_break,
+    Bounds, Key, Value, bare, command, count, is_break,
     line::{self, Place},
     quotes,
     wording::{is_code, is_scrambled},

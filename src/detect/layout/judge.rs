@@ -97,7 +97,10 @@ fn is_foreign(value: &[u8]) -> bool {
 fn is_stand_in(value: &[u8]) -> bool {
     let is_wrapped = matches!(value, [b'<', .., b'>'] | [b'[', .., b']'] | [b'{', .., b'}'] | [b'%', .., b'%']);
     let is_url = value.windows(3).any(|sign| sign == b"://") && is_name(&value[..count(value, is_word)]);
-    value.ends_with(b"...")
+    let is_shortened =
+        value.windows(3).any(|run| run == b"...") && value.iter().all(|&byte| is_word(byte) || b"._-".contains(&byte));
+    is_shortened
+        || value.ends_with(b"...")
         || value.windows(4).any(|run| run == b"****")
         || value.windows(6).any(|run| run.iter().all(|&byte| byte == run[0]))
         || (0..value.len()).any(|at| value[at] == b'[' && escapes::placeholder(&value[at..]).is_some())

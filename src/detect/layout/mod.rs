@@ -195,11 +195,12 @@ pub(super) fn settle(raw: &[u8], mut entities: Vec<Entity>, findings: Vec<Findin
             continue;
         }
         for (part, is_replaced) in parts.iter().zip(&mut is_replaced[first..]) {
-            // A rule that ran past the value took its quote or the next field for a part of it, unless it found a
-            // block of lines.
-            let is_block = || raw[part.range()].starts_with(b"-----");
-            *is_replaced |=
-                part.start + 2 >= range.start && !(part.range() == range && part.label.is_secret()) && !is_block();
+            // A rule that ran past the value took its quote, its host or the next field for a part of it, unless it
+            // found a private key's lines or a number in groups.
+            let has_groups = !part.label.is_secret() && raw[range.end..part.end.max(range.end)].contains(&b' ');
+            let is_longer = has_groups || raw[part.range()].starts_with(b"-----");
+            let is_the_same = part.range() == range && part.label.is_secret();
+            *is_replaced |= part.start + 2 >= range.start && !is_longer && !is_the_same;
         }
         whole.push(Entity::certain(range, Label::fixed(if kind == Kind::Token { "TOKEN" } else { "SECRET" })));
     }

@@ -1,4 +1,6 @@
-use super::{assert_marks, redact, scan, utf16};
+use super::{assert_marks, cases, in_json, redact, scan, utf16};
+
+pub const ODD_TABLES: &str = include_str!("odd-tables.txt");
 
 const TABLE: &str = "name,Phone (home),order id,password,zip,born
 Ann,«4155550142»,4242424242424242,«FAKEswordfish»,«10001»,«1/5/90»
@@ -21,6 +23,15 @@ fn a_header_says_what_the_cells_are_however_the_file_was_saved() {
         "Who,,,Login,,\n",
     ];
     assert_marks(tops.map(|top| format!("{top}{TABLE}")));
+}
+
+#[test]
+fn an_odd_cell_or_name_leaves_the_rest_of_a_table_read() {
+    assert_marks(cases(ODD_TABLES));
+    assert_marks(cases(ODD_TABLES).map(|table| table.replace('\n', "\r\n")));
+    assert_marks(cases(ODD_TABLES).map(|table| in_json(&table)));
+    assert_marks(cases(ODD_TABLES).map(|table| in_json(&in_json(&table))));
+    assert_marks([format!("note,password\n\"{}\",«Xk29fjq1»\n", "a long, long line\n".repeat(1000))]);
 }
 
 #[test]

@@ -33,6 +33,16 @@ fn examples() -> impl Iterator<Item = String> {
     RULES.iter().flat_map(|rule| &rule.examples).map(|example| example.replace(['«', '»'], ""))
 }
 
+/// Texts with each value between `«` and `»`, from a file that has one on each line, with `⏎` and `⇥` for what they show.
+fn cases(file: &str) -> impl Iterator<Item = String> {
+    file.lines().map(|line| line.replace('⏎', "\n").replace('⇥', "\t"))
+}
+
+/// `text` as a tool's result holds it.
+fn in_json(text: &str) -> String {
+    serde_json::json!({ "output": text }).to_string()
+}
+
 #[test]
 fn every_rule_finds_its_examples() {
     let mut faults = Vec::new();
@@ -95,7 +105,9 @@ fn values_are_found_inside_json_strings() {
 
 #[test]
 fn spliced_examples_give_ordered_entities_and_valid_json() {
-    let mut pieces: Vec<_> = examples().map(|text| text.chars().collect::<Vec<_>>()).collect();
+    let marked = [passwords::HIDDEN, fields::ODD_TABLES].into_iter().flat_map(cases);
+    let texts = examples().chain(marked.map(|text| text.replace(['«', '»'], "")));
+    let mut pieces: Vec<_> = texts.map(|text| text.chars().collect::<Vec<_>>()).collect();
     pieces.extend(["😀\0\\", "\"'`\\", "password=\"", "token: '"].repeat(20).iter().map(|text| text.chars().collect()));
     let mut seed = 1_usize;
     let mut below = |limit: usize| {

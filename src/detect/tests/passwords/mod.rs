@@ -5,10 +5,12 @@ mod generator;
 
 use std::collections::BTreeMap;
 
-use super::{mark, scan, utf16};
+use super::{assert_marks, cases, in_json, mark, scan, utf16};
 use crate::{config::Strategy, redact};
 use formats::FORMATS;
 use generator::Generator;
+
+pub const HIDDEN: &str = include_str!("hidden.txt");
 
 /// A text, in three parts.
 struct Case {
@@ -92,6 +94,27 @@ fn a_generated_password_is_hidden_whole_and_the_text_around_it_is_kept() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn a_password_has_the_bounds_that_its_format_gives_it() {
+    assert_marks(cases(HIDDEN));
+    assert_marks(cases(HIDDEN).map(|text| in_json(&text)));
+}
+
+#[test]
+fn code_references_and_messages_under_a_key_for_a_password_are_kept() {
+    assert_marks(cases(include_str!("kept.txt")));
+}
+
+#[test]
+fn every_secret_in_a_long_query_is_hidden() {
+    let tail = format!("&x={}", "a".repeat(2000));
+    assert_marks([
+        format!("password=«Xk29fjq1»&password=«Pp81mmv7»{tail}"),
+        format!("password=«hunter2»&password=«abc123»{tail}"),
+        format!("/in?token=«Xk29fjq1Aa»{tail}&token=«Pp81mmv7Bb»{tail}&new_password=«Rr81mmv7»{tail}"),
+    ]);
 }
 
 #[test]
