@@ -109,7 +109,7 @@ impl Cells<'_> {
         self.ends_line(at) || self.read(at).is_some_and(|(byte, _)| byte == self.separator)
     }
 
-    /// Whether the two quotes from `at` to `after` are `\"` and the end of the row, as MySQL writes them.
+    /// Whether the two quotes from `at` to `after` are `\"` and the end of the row, as a database dump writes them.
     fn ends_escaped(self, at: usize, after: usize) -> bool {
         self.raw[at - 1] == b'\\' && self.ends_line(after)
     }

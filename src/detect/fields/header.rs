@@ -13,7 +13,7 @@ use crate::detect::{
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const LONGEST_NAME: usize = 64;
 const LONGEST_LINE: usize = 8192;
-/// How far past its first line a header is read, for a name in quotes that has several.
+/// How far past its first line a file's first header is read, for a name in quotes that has several.
 const FURTHER: usize = 256;
 const MOST_WORDS_IN_FIRST_NAME: u32 = 4;
 /// A file with one column has no separator to be known by, so its header must be this near its start.
@@ -45,10 +45,11 @@ impl<'a> Header<'a> {
 
     fn split(views: Views<'a>, line: Range<usize>, depth: u32, separator: u8) -> Self {
         let (cells, mut names) = (Cells { raw: views.raw, depth, separator }, Vec::new());
-        let near = &views.raw[..views.raw.len().min(line.end + FURTHER)];
+        let further = if line.start < TOP { FURTHER } else { 1 };
+        let near = &views.raw[..views.raw.len().min(line.end + further)];
         let end = Cells { raw: near, ..cells }.split(line.start, usize::MAX, &mut names);
         let is_spaced = separator != b'|' && names[1..].iter().any(|name| follows_space(views.raw, name));
-        names.iter_mut().for_each(|cell| *cell = name(views.view, cell.clone()));
+        let names = names.into_iter().map(|cell| name(views.view, cell)).collect();
         Self { names, cells, is_spaced, end }
     }
 
@@ -91,7 +92,7 @@ impl<'a> Header<'a> {
         let mut separators = SEPARATORS.map(|separator| (times(separator, head), separator));
         separators.sort_unstable_by(|left, right| right.cmp(left));
         // A name in quotes may go on in the next line.
-        let is_open = head.starts_with(b"\"") && times(b'"', head) == 1;
+        let is_open = is_top && head.starts_with(b"\"") && times(b'"', head) == 1;
         let earlier = || {
             let before = view[line.start.saturating_sub(LONGEST_LINE)..line.start].strip_suffix(b"\n")?;
             Some(&before[memchr::memrchr(b'\n', before).unwrap_or(0)..])

@@ -48,8 +48,8 @@ fn setting(line: &[u8], word: &[u8], is_tight: bool, is_variable: bool) -> usize
     let more = &all[word.len()..];
     let is_plain = |text: &[u8]| text.iter().all(|&byte| is_word(byte) || byte == b' ');
     let has_field = more.windows(2).any(|pair| is_word(pair[0]) && b":=".contains(&pair[1])) && !is_scrambled(more);
-    let is_call = word.windows(2).any(|pair| matches!(pair, [b'(', b'"' | b'\''])) && is_code(all);
-    let is_all = if more.is_empty() || is_call || is_passphrase(all) {
+    let opens_argument = word.windows(2).any(|pair| matches!(pair, [b'(', b'"' | b'\''])) && is_code(all);
+    let is_all = if more.is_empty() || opens_argument || is_passphrase(all) {
         true
     } else if is_tight {
         let is_sentence =

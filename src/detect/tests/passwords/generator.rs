@@ -68,7 +68,9 @@ impl Generator {
         let list: Vec<_> = WORDS.split(' ').collect();
         let mut words: Vec<_> = (0..3 + self.below(4)).map(|_| list[self.below(list.len())].to_owned()).collect();
         if self.below(2) == 0 {
-            words.iter_mut().for_each(|word| word[..1].make_ascii_uppercase());
+            for word in &mut words {
+                word[..1].make_ascii_uppercase();
+            }
         }
         if self.below(2) == 0 {
             let at = self.below(words.len());

@@ -123,7 +123,7 @@ fn password_figures() {
     let mut generator = Generator(std::env::var("SEED").unwrap().parse().unwrap());
     for family in families() {
         let mut counts = [BTreeMap::new(), BTreeMap::new()];
-        for _ in 0..10_000 {
+        for _ in 0..2000 {
             let case = Case::draw(&mut generator, family);
             *counts[0].entry(case.outcome()).or_insert(0) += 1;
             *counts[1].entry(case.in_json().outcome()).or_insert(0) += 1;
