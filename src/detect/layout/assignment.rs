@@ -6,7 +6,7 @@ use super::{
     Bounds, Key, Value, bare, command, count, is_break,
     line::{self, Place},
     quotes,
-    wording::{is_code, is_scrambled},
+    wording::{is_code, is_random},
 };
 use crate::detect::pattern::Pattern;
 
@@ -88,7 +88,7 @@ fn runs_on(raw: &[u8], open: usize, inside: &Range<usize>) -> bool {
     let end = inside.end + (inside.start - open);
     let rest = &raw[end..end + count(&raw[end..], |byte| byte > b' ')];
     let is_syntax = rest.iter().all(|byte| b",;.)]}/>".contains(byte)) || (inside.len() >= 8 && is_code(&rest[1..]));
-    !is_syntax && is_scrambled(&raw[open..end + rest.len()])
+    !is_syntax && is_random(&raw[open..end + rest.len()])
 }
 
 fn quoted(raw: &[u8], open: usize) -> Option<Value> {

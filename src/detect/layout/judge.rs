@@ -2,7 +2,7 @@
 
 use super::{
     Bounds, Kind, count,
-    wording::{has_code_word, has_command, is_code, is_mixed, is_name, is_passphrase, is_scrambled},
+    wording::{has_code_word, has_command, is_code, is_mixed, is_name, is_passphrase, is_random, is_scrambled},
 };
 use crate::detect::{
     escapes,
@@ -40,7 +40,7 @@ pub(super) fn judge(value: &[u8], bounds: Bounds, kind: Kind) -> Option<Verdict>
     } else if has_space {
         kind == Kind::Password && is_spaced_password(value, bounds)
     } else {
-        let is_no_code = || !is_code(value) && (is_scrambled(value) || !has_code_word(value));
+        let is_no_code = || !is_code(value) && (is_random(value) || !has_code_word(value));
         match kind {
             Kind::Password => is_no_code() || is_plain_password(value, bounds),
             Kind::Secret | Kind::Token if bounds == Bounds::Variable => is_no_code(),
@@ -106,7 +106,9 @@ fn is_stand_in(value: &[u8]) -> bool {
         || (0..value.len()).any(|at| value[at] == b'[' && escapes::placeholder(&value[at..]).is_some())
         || has_template(value)
         || (is_url && value[0].is_ascii_lowercase())
-        || (is_location(value) && !is_scrambled(value) && (is_code(value) || value.contains(&b'#')))
+        || (is_location(value)
+            && !is_scrambled(value)
+            && (is_code(value) || (value[0] != b'/' && value.contains(&b'#'))))
         || (is_wrapped && is_code(value))
         || (is_prompt(value) && !is_scrambled(value) && !is_passphrase(value))
 }

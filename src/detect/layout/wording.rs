@@ -75,7 +75,7 @@ pub(super) fn is_mixed(value: &[u8]) -> bool {
 pub(super) fn has_code_word(value: &[u8]) -> bool {
     let is_compound = |word: &[u8]| word.windows(5).any(|part| is_listed(part, &["passw", "tpass"]));
     pieces(value).any(|word| is_listed(word, CODE_WORDS) || is_compound(word))
-        || (!is_scrambled(value) && pieces(value).any(|word| is_listed(word, SHORT_CODE_WORDS)))
+        || (pieces(value).any(|word| is_listed(word, SHORT_CODE_WORDS)) && !is_random(value))
 }
 
 /// Three words or more, all capitalised alike, with one sign between each two and a number at most.
@@ -113,7 +113,37 @@ pub(super) fn has_command(words: &[u8]) -> bool {
 
 /// Whether a value reads as an expression, a type or a template, which may go on in the next line.
 pub(super) fn is_code(value: &[u8]) -> bool {
-    is_well_formed(value) && (!is_scrambled(value) || has_code_word(value))
+    is_well_formed(value) && (!is_random(value) || has_code_word(value))
+}
+
+/// Whether a value is unlike words and code, by its letters or by its signs.
+pub(super) fn is_random(value: &[u8]) -> bool {
+    is_scrambled(value) || is_unreadable(value)
+}
+
+/// Whether a value has more that is rare in a line of code than its words make up for. A short password with no digit
+/// can be well formed, and have only runs that could be names.
+fn is_unreadable(value: &[u8]) -> bool {
+    let has_vowel = |piece: &[u8]| piece.iter().any(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase()));
+    let words = pieces(value).filter(|piece| piece.len() >= 4 && has_vowel(piece) && rarity(piece) < 0).count();
+    let odd_pieces = pieces(value).filter(|piece| match piece {
+        [b'0'..=b'9', ..] => false,
+        [first] | [first, _] => first.is_ascii_uppercase(),
+        _ => !has_vowel(piece) || rarity(piece) > 15,
+    });
+    let body = value.strip_suffix(b",").or(value.strip_suffix(b";")).unwrap_or(value);
+    let is_generic = body.ends_with(b">") && body.contains(&b'<');
+    let odd_signs = (0..body.len()).filter(|&at| {
+        let is_spaced = body.get(at + 1) == Some(&b' ');
+        let is_odd = b"+*=|?;,&!~^".contains(&body[at]) || (b"<>".contains(&body[at]) && !is_generic);
+        let is_loose = b".:-/".contains(&body[at])
+            && !body.get(at + 1).is_some_and(|&next| is_word(next) || b"_:>./".contains(&next));
+        (is_odd || is_loose) && !is_spaced
+    });
+    let is_open = body.last().is_some_and(|last| b"([{".contains(last));
+    let has_both_cases = value.iter().any(u8::is_ascii_lowercase) && value.iter().any(u8::is_ascii_uppercase);
+    let oddities = odd_pieces.count() + odd_signs.count() + usize::from(is_open);
+    oddities + usize::from(words == 0 && has_both_cases) >= 2 + 2 * words
 }
 
 /// Whether brackets pair up, and each sign stands where some language has it.

@@ -21,11 +21,12 @@ impl Generator {
         let spread = [13, 13, 57][self.below(3)];
         let length = 8 + self.below(spread);
         match self.below(10) {
-            // 1Password, Bitwarden and LastPass, Chrome, KeePass with every sign, and KeePass as it comes.
+            // 1Password, Bitwarden and LastPass, Chrome, KeePass with every kind of character or with any, and KeePass as it comes.
             0 => self.mixed(length, &[LOWER, UPPER, DIGITS, "!@.-_*"]),
             1 => self.mixed(length, &[LOWER, UPPER, DIGITS, "!@#$%^&*"]),
             2 => self.mixed(15, &[LOWER, UPPER, DIGITS, "-_.:!"]),
-            3 | 4 => self.mixed(length, &[LOWER, UPPER, DIGITS, SIGNS]),
+            3 => self.mixed(length, &[LOWER, UPPER, DIGITS, SIGNS]),
+            4 => self.mixed(length, &[&[LOWER, UPPER, DIGITS, SIGNS].concat()]),
             5 => self.mixed(length, &[LOWER, UPPER, DIGITS]),
             6 => {
                 let mut password = self.mixed(length - 1, &[LOWER, UPPER, DIGITS]);
