@@ -91,7 +91,7 @@ export interface FogClawConfig {
  */
 export function scan(text: string, config?: Partial<FogClawConfig>): ScanResult;
 
-/** Without `entities`, hides everything that `scan(text)` finds. A mask has no mapping. */
+/** Hides `entities`, or everything that `scan(text)` finds, and the repeats of their values. A mask has no mapping. */
 export function redact(text: string, entities?: Entity[], strategy?: RedactStrategy): RedactResult;
 
 export function restore(text: string, mapping: Record<string, string>): string;

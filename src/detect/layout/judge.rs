@@ -32,6 +32,11 @@ pub(super) fn judge(value: &[u8], bounds: Bounds, kind: Kind) -> Option<Verdict>
         let meant: Vec<_> = value.iter().copied().filter(|&byte| byte != b'\\').collect();
         return judge(&meant, bounds, kind);
     }
+    if !matches!(bounds, Bounds::Enclosed | Bounds::Field)
+        && value.strip_suffix(b"()").is_some_and(|name| name.len() <= 12 && is_path(name))
+    {
+        return None;
+    }
     let has_space = value.contains(&b' ');
     let is_made_up = if bounds == Bounds::Guessed {
         kind != Kind::Token && !has_space && is_mixed(value) && is_scrambled(value) && !is_code(value)
@@ -113,6 +118,11 @@ fn is_stand_in(value: &[u8]) -> bool {
         || (is_prompt(value) && !is_scrambled(value) && !is_passphrase(value))
 }
 
+/// Whether `text` is names with dots between them.
+fn is_path(text: &[u8]) -> bool {
+    text.iter().all(|&byte| is_word(byte) || b"._".contains(&byte))
+}
+
 fn has_template(value: &[u8]) -> bool {
     let starts_template = |rest: &[u8], (opener, closer): (&[u8], &[u8])| {
         let inside = rest.strip_prefix(opener)?;
@@ -122,7 +132,8 @@ fn has_template(value: &[u8]) -> bool {
         let is_named =
             name.len() >= 4 && !is_scrambled(name) && after.first().is_none_or(|next| b" .:([|-".contains(next));
         let is_all = rest.len() == value.len() && value.ends_with(closer) && is_code(inside);
-        Some(is_named || is_all || (!name.is_empty() && !is_scrambled(value) && is_code(inside)))
+        let is_member = inside.len() >= 5 && after.starts_with(b".") && is_path(inside);
+        Some(is_named || is_member || is_all || (!name.is_empty() && !is_scrambled(value) && is_code(inside)))
     };
     // The first word of a command whose output is the value.
     let command = value.strip_prefix(b"$(").or(value.strip_prefix(b"`"));

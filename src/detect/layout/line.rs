@@ -70,7 +70,8 @@ pub(super) fn place(before: &[u8], key: &[u8], separator: &[u8], rest: &[u8]) ->
     match before.last() {
         _ if starts_line && is_tight && is_capitals(key) => Some(Place::Variable),
         _ if starts_line || is_label => Some(Place::Line),
-        Some(b'?' | b'&') if is_tight => Some(Place::Query),
+        _ if is_tight && rest.starts_with(b"=") && !is_capitals(key) => None,
+        Some(b'?' | b'&') if is_tight && !before.ends_with(b"&&") => Some(Place::Query),
         Some(b' ' | b'\t' | b'=') if is_tight || separator == b": " => Some(Place::Inline),
         _ => is_quoted.then_some(Place::Inline),
     }

@@ -28,7 +28,9 @@ pub(super) fn password(raw: &[u8], at: usize) -> Option<Value> {
     }
     let port = count(rest, |byte| byte.is_ascii_digit());
     let is_host = raw[user..colon].contains(&b'.') || raw[user..colon] == *b"localhost";
-    let is_port = port > 1 && b"/?#,;\"')|".contains(&rest[port]) && (is_host || !is_scrambled(&rest[..end]));
+    let ends_string = matches!(rest[port..], [b'"' | b'\'' | b'`', b',' | b')' | b']' | b'}', ..]);
+    let is_port =
+        port > 1 && b"/?#,;\"'`)|".contains(&rest[port]) && (is_host || ends_string || !is_scrambled(&rest[..end]));
     (!is_port).then_some(Value { range: start..start + end, bounds: Bounds::Field })
 }
 
