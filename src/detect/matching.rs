@@ -9,12 +9,13 @@ use super::{
     anchors::Anchors,
     blocks,
     context::Contexts,
-    fields::{CUES, Cue},
-    fold::splits_word,
-    numbers,
+    fields,
+    fold::{is_word, splits_word},
+    layout, numbers,
     pattern::{self, Pooled},
     rule::{RULES, Rule},
     steps::Steps,
+    validate::tail,
 };
 
 /// A rule starts again no further back than this in what it has read, so no pattern can make a scan quadratic.
@@ -23,7 +24,8 @@ const REREAD: usize = 96;
 static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
     let rules = RULES.iter().enumerate();
     let anchors = rules.flat_map(|(index, rule)| rule.anchors.iter().map(move |anchor| (anchor.as_bytes(), index)));
-    Anchors::new(anchors.chain(CUES.iter().map(|(cue, _)| cue.as_bytes()).zip(RULES.len()..)))
+    let cues = fields::CUES.iter().map(|(cue, _)| cue).chain(layout::CUES.iter().map(|(cue, _)| cue));
+    Anchors::new(anchors.chain(cues.map(|cue| cue.as_bytes()).zip(RULES.len()..)))
 });
 
 static NUMBERS: LazyLock<Numbers> = LazyLock::new(|| {
@@ -52,27 +54,56 @@ struct Numbers {
     wanted: Contexts,
 }
 
-/// What the rules find in a folded view, in no order. The same pass notes the `cues` of fields.
-pub(super) fn find(view: &[u8], cues: &mut Vec<(usize, Cue)>) -> Vec<Entity> {
+/// The words at which something other than a rule starts to read.
+#[derive(Default)]
+pub(super) struct Cues {
+    pub fields: Vec<(usize, fields::Cue)>,
+    pub layout: Vec<(usize, layout::Cue)>,
+}
+
+impl Cues {
+    fn note(&mut self, at: usize, index: usize) {
+        match index.checked_sub(fields::CUES.len()) {
+            None => self.fields.push((at, fields::CUES[index].1)),
+            Some(index) => self.layout.push((at, layout::CUES[index].1)),
+        }
+    }
+}
+
+/// What the rules find in a folded view, in no order. The same pass notes the `cues`.
+pub(super) fn find(view: &[u8], cues: &mut Cues) -> Vec<Entity> {
     let mut entities = at_anchors(view, cues);
     entities.extend(at_numbers(view));
     entities
 }
 
-fn at_anchors(view: &[u8], cues: &mut Vec<(usize, Cue)>) -> Vec<Entity> {
+fn at_anchors(view: &[u8], cues: &mut Cues) -> Vec<Entity> {
     let rules = &*RULES;
     let mut resume = vec![0; rules.len()];
     let mut found = Vec::new();
     ANCHORS.find(view, |anchor, index| {
-        let Some(rule) = rules.get(index) else { return cues.push((anchor, CUES[index - rules.len()].1)) };
-        if anchor >= resume[index] && (rule.inside_words || !splits_word(view, anchor)) {
+        let Some(rule) = rules.get(index) else { return cues.note(anchor, index - rules.len()) };
+        if !rule.inside_words && splits_word(view, anchor) {
+            return;
+        }
+        if anchor >= resume[index] {
             let (entity, read_to) = try_rule(rule, view, anchor);
             resume[index] = read_to.saturating_sub(REREAD).max(entity.as_ref().map_or(0, |entity| entity.end));
             found.extend(entity.map(|entity| (index, entity)));
+        } else if let Some(end) = query_field_end(view, anchor) {
+            found.extend(try_rule(rule, &view[..end], anchor).0.map(|entity| (index, entity)));
         }
     });
     found.sort_by_key(|(index, entity)| (entity.start, *index));
     found.into_iter().map(|(_, entity)| entity).collect()
+}
+
+/// Where the field of a query ends, if `anchor` is in its name. A rule that read the whole query as one word still
+/// reads each field, which is linear too.
+fn query_field_end(view: &[u8], anchor: usize) -> Option<usize> {
+    let name = tail(&view[..anchor], 32, |byte| is_word(byte) || b"_-.".contains(&byte));
+    matches!(view[..anchor - name.len()], [.., last, b'&'] if last != b'&')
+        .then(|| memchr::memchr(b'&', &view[anchor..]).map_or(view.len(), |length| anchor + length))
 }
 
 /// Also returns the position up to which the rule read.

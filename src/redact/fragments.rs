@@ -1,9 +1,9 @@
 //! Finds what is left of a known value after a cut, or in a list of identifiers.
 
 use std::{
-    cell::RefCell,
     collections::BTreeMap,
     ops::{Bound, Range},
+    sync::{Mutex, PoisonError},
 };
 
 use super::{
@@ -23,7 +23,7 @@ const SHORTEST_INSIDE_A_WORD: usize = 8;
 pub struct Fragments {
     entries: Vec<StoredPlaceholder>,
     /// Brought up to date when a text has a cut or a list, which most never have.
-    index: RefCell<Index>,
+    index: Mutex<Index>,
 }
 
 /// Each key leads to its place in `entries`.
@@ -52,7 +52,7 @@ impl Fragments {
         if cuts.is_empty() && lists.is_empty() {
             return Vec::new();
         }
-        let mut index = self.index.borrow_mut();
+        let mut index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
         index.catch_up(&self.entries);
         let is_hidden = |entry: usize| {
             let StoredPlaceholder { label, value, .. } = &self.entries[entry];

@@ -183,7 +183,8 @@ impl Vault {
     /// The value's placeholder, which is made if it has none yet.
     pub fn placeholder_for(&mut self, value: &[u16], label: &Label, bare: bool) -> &str {
         let known = self.by_value[usize::from(bare)].get(value).copied();
-        let index = known.or_else(|| self.forgotten_entry(value, label)).unwrap_or_else(|| self.add(value, label, bare, None));
+        let index =
+            known.or_else(|| self.forgotten_entry(value, label)).unwrap_or_else(|| self.add(value, label, bare, None));
         &self.entries[index].placeholder
     }
 
@@ -194,7 +195,13 @@ impl Vault {
         let index = self.by_placeholder.get(&placeholder).copied();
         index.or_else(|| {
             let spelling = Spelling::Found(None);
-Some(self.insert(StoredPlaceholder { placeholder, label: label.clone(), value: None, bare: false, spelling }))
+            Some(self.insert(StoredPlaceholder {
+                placeholder,
+                label: label.clone(),
+                value: None,
+                bare: false,
+                spelling,
+            }))
         })
     }
 

@@ -2,141 +2,139 @@
 
 use std::ops::Range;
 
-use super::{Report, line_end, skip_space, trim, value_at};
-use crate::detect::{
-    blocks::{self, any_of},
-    fold::{DISGUISED, byte_set},
+use super::{
+    Report, Views,
+    header::{Header, follows_space},
+    line_end,
 };
+use crate::detect::layout::{self, Finding, Kind};
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
-const LONGEST_NAME: usize = 64;
-const MOST_WORDS_IN_FIRST_NAME: u32 = 4;
-/// A file with one column has no separator to be known by, so its header must be this near its start.
-const TOP: usize = 256;
+/// So many lines in a row may be no rows before the table has ended.
+const MOST_ODD_LINES: usize = 32;
 
-struct Header {
-    names: Vec<Range<usize>>,
-    separator: u8,
-}
-
-/// If `line` is a header, reads the rows under it and returns where the last one ends.
+/// If `line` is a header, reads the rows under it and returns where the last one ends. Cells that may be secrets are
+/// added to `secrets` too.
 #[inline]
-pub(super) fn read(view: &[u8], line: Range<usize>, report: Report) -> Option<usize> {
-    header(view, line.clone()).map(|header| rows(view, line.end, &header, report))
+pub(super) fn read(views: Views, line: Range<usize>, report: Report, secrets: &mut Vec<Finding>) -> Option<usize> {
+    let header = Header::of(views, line.clone())?;
+    let mut table = Table::under(header, views);
+    table.read(report, secrets);
+    Some(table.end.map_or(line.end, |end| end.max(line.end)))
 }
 
-#[inline]
-fn header(view: &[u8], line: Range<usize>) -> Option<Header> {
-    let mut start = line.start;
-    // A file inside a JSON string starts at that string's quote.
-    if view[line.clone()].ends_with(b"\\") {
-        start += view[line.clone()].windows(2).rposition(|pair| pair == b":\"").map_or(0, |at| at + 2);
+struct Table<'a> {
+    views: Views<'a>,
+    header: Header<'a>,
+    /// The secret that each column holds.
+    kinds: Vec<Option<Kind>>,
+    /// The header is surely one, so a line that is no row does not end the table.
+    is_sure: bool,
+    /// Where the last row ends.
+    end: Option<usize>,
+    /// How many lines since then were no rows.
+    odd_lines: usize,
+}
+
+impl<'a> Table<'a> {
+    fn under(header: Header<'a>, views: Views<'a>) -> Self {
+        let kinds = header.names.iter().map(|name| layout::kind(&views.view[name.clone()])).collect();
+        let is_sure = !header.is_spaced && header.has_known_name(views.view);
+        Self { views, header, kinds, is_sure, end: None, odd_lines: 0 }
     }
-    names(view, start..line.end, first_separator(view, start..line.end)?)
-}
 
-#[inline(never)]
-fn names(view: &[u8], line: Range<usize>, separator: u8) -> Option<Header> {
-    let head = &view[line.clone()];
-    // Indented lines with commas are code, and those with backticks or many spaces are prose.
-    let count = |wanted: u8| memchr::memchr_iter(wanted, head).count();
-    let is_other = || head.starts_with(b" ") || count(b'`') > 0 || count(b' ') > 3 * (count(separator) + 1);
-    if (separator != b'|' && is_other()) || !head.iter().all(|&byte| in_name(byte) || SEPARATORS.contains(&byte)) {
-        return None;
-    }
-    let mut names = Vec::new();
-    split(&view[..line.end], line.start, separator, |cell| names.push(name(view, cell)));
-    let is_name = |name: &&Range<usize>| name.len() < LONGEST_NAME && !view[name.start].is_ascii_digit();
-    let filled: Vec<_> = names.iter().filter(|name| !name.is_empty()).collect();
-    (filled.iter().all(is_name) && filled.len() >= names.len().min(2)).then_some(Header { names, separator })
-}
-
-/// What follows the first name in `line`, if it may start with one. Every line is asked this, so it gives up early.
-#[inline]
-fn first_separator(view: &[u8], line: Range<usize>) -> Option<u8> {
-    if matches!(
-        view[line.clone()],
-        [] | [b'0'..=b'9' | b'\t' | b'*' | b'/' | b'{' | b'[', ..] | [b' ', b' ', b' ' | b'*' | b'/', ..]
-    ) {
-        return None;
-    }
-    let length = line.len().min(blocks::mask(view, line.start, any_of(SEPARATORS)).trailing_zeros() as usize);
-    if length >= LONGEST_NAME || (length == line.len() && line.start >= TOP) {
-        return None;
-    }
-    let spaces = blocks::mask(view, line.start, any_of(*b" ")) & ((1 << length) - 1);
-    let is_short = (spaces & !(spaces << 1 | 1)).count_ones() <= MOST_WORDS_IN_FIRST_NAME;
-    is_short.then(|| if length < line.len() { view[line.start + length] } else { b',' })
-}
-
-fn in_name(byte: u8) -> bool {
-    const NAME: [bool; 256] = byte_set(&[
-        (DISGUISED, DISGUISED),
-        (b' ', b'+'),
-        (b'-', b'9'),
-        (b'?', b'?'),
-        (b'A', b'Z'),
-        (b'\\', b'\\'),
-        (b'_', b'z'),
-        (0x80, 0xFF),
-    ]);
-    NAME[usize::from(byte)]
-}
-
-/// Without a remark such as `(home)`.
-fn name(view: &[u8], cell: Range<usize>) -> Range<usize> {
-    let remark = memchr::memchr(b'(', &view[cell.clone()]).filter(|&at| at > 0);
-    trim(view, cell.start..remark.map_or(cell.end, |at| cell.start + at))
-}
-
-/// Reports the cells of the row at `at`, and returns where it ends.
-fn split(view: &[u8], mut at: usize, separator: u8, mut cell: impl FnMut(Range<usize>)) -> usize {
-    loop {
-        at += view[at..].iter().take_while(|&&byte| byte == b' ').count();
-        let (value, mut end) = value_at(view, at, &[separator]);
-        cell(value);
-        end += view[end..].iter().take_while(|&&byte| byte == b' ' || byte == b'\\').count();
-        if view.get(end) != Some(&separator) {
-            return end;
+    #[inline(never)]
+    fn read(&mut self, report: Report, secrets: &mut Vec<Finding>) {
+        let (Views { raw, view }, reader, width) = (self.views, self.header.cells, self.kinds.len());
+        let (mut at, mut cells) = (self.header.end, Vec::new());
+        while reader.read(at).is_some() {
+            let start = reader.skip(at, |byte| matches!(byte, b'\r' | b'\n'));
+            let rule = reader.skip(start, |byte| b"-+=|: ".contains(&byte));
+            if rule > start + 2 && reader.ends_line(rule) {
+                at = rule;
+                continue;
+            }
+            let follows_gap = memchr::memchr_iter(b'\n', &view[at..start]).count() > 1;
+            at = reader.split(start, width + 1, &mut cells);
+            if self.is_sure {
+                join_spare(raw, &mut cells, width);
+            }
+            let fits = self.fits(&cells);
+            let may_be_header =
+                self.end.is_none() || self.odd_lines > 0 || !fits || (follows_gap && cells.len() != width);
+            if may_be_header && self.gives_way_at(start) {
+                return;
+            }
+            if !fits {
+                self.odd_lines += 1;
+                let is_markdown = reader.separator == b'|' && self.header.names[0].is_empty();
+                if self.odd_lines > MOST_ODD_LINES || !self.is_sure || is_markdown || raw[start..].starts_with(b"```") {
+                    return;
+                }
+                continue;
+            }
+            let is_whole = cells.len() == width;
+            for ((name, kind), cell) in self.header.names.iter().zip(&self.kinds).zip(cells.drain(..)) {
+                let kind = kind.filter(|_| self.is_sure || is_whole);
+                secrets.extend(kind.and_then(|kind| Finding::in_cell(raw, cell.clone(), kind, !self.is_sure)));
+                report(name.clone(), cell);
+            }
+            (self.end, self.odd_lines) = (Some(at), 0);
         }
-        at = end + 1;
     }
-}
 
-/// Reports the cells of the rows after the line that ends at `end`, and returns where the last row ends.
-#[inline(never)]
-fn rows(view: &[u8], mut end: usize, header: &Header, report: Report) -> usize {
-    let width = header.names.len();
-    let mut cells = Vec::new();
-    let mut is_first = true;
-    while end < view.len() {
-        let gap = view[end..].iter().take_while(|byte| b"\r\n\\".contains(byte)).count();
-        let start = end + gap;
-        let rule = view[start..].iter().take_while(|byte| b"-+=|: ".contains(byte)).count();
-        if rule > 2 && skip_space(view, start + rule) > start + rule {
-            end = line_end(view, start);
-            continue;
+    fn fits(&self, cells: &[Range<usize>]) -> bool {
+        let (raw, width) = (self.views.raw, self.kinds.len());
+        // A sentence has a space after each comma.
+        let is_tight =
+            || self.header.cells.separator == b'|' || !cells[1..].iter().all(|cell| follows_space(raw, cell));
+        match cells {
+            [cell] if width == 1 => {
+                let text = &raw[cell.clone()];
+                let is_secret =
+                    |kind| Finding::in_cell(raw, cell.clone(), kind, false).is_some_and(|found| found.is_sure());
+                let is_word = text.iter().skip(1).all(|byte| byte.is_ascii_lowercase() || *byte == b'_');
+                let is_sentence = self.odd_lines > 0 && text.contains(&b' ');
+                (text.iter().any(u8::is_ascii_digit) && !is_sentence)
+                    || (!is_word && self.kinds[0].is_some_and(is_secret))
+            }
+            [_] => false,
+            _ if width == 1 => false,
+            _ if self.odd_lines > 0 => cells.len() == width && is_tight(),
+            _ if self.end.is_some() => true,
+            // A title has fewer cells than the header under it. Later rows may lack their last cells.
+            _ => (width.div_ceil(2)..=width + 1).contains(&cells.len()) || (self.is_sure && is_tight()),
         }
-        cells.clear();
-        let last = split(view, start, header.separator, |cell| cells.push(cell));
-        // A title has fewer cells than the header under it. Later rows may lack their last cells.
-        let fits = match width {
-            1 => cells.len() == 1 && view[cells[0].clone()].iter().any(u8::is_ascii_digit),
-            _ if is_first => (width.div_ceil(2).max(2)..=width + 1).contains(&cells.len()),
-            _ => cells.len() > 1,
-        };
+    }
+
+    /// Whether the line at `start` is the header of another table, of which this one's header may be the title.
+    fn gives_way_at(&self, start: usize) -> bool {
+        let view = self.views.view;
+        let Some(next) = Header::of(self.views, start..line_end(view, start)) else { return false };
         // A row that names groups of columns leaves most of its cells empty.
-        let filled = |cells: &[Range<usize>]| cells.iter().filter(|cell| !cell.is_empty()).count();
-        let is_new_header = || {
-            is_first
-                && (cells.len() != width || filled(&cells) > filled(&header.names) + 1)
-                && self::header(view, start..line_end(view, start)).is_some()
-        };
-        if !fits || is_new_header() {
-            break;
+        let filled = |header: &Header| header.names.iter().filter(|name| !name.is_empty()).count();
+        let is_unlike = next.names.len() != self.kinds.len() || filled(&next) > filled(&self.header) + 1;
+        let is_first = self.end.is_none() && self.odd_lines == 0;
+        if self.is_sure {
+            let is_value =
+                |name: &Range<usize>| view[name.clone()].iter().any(|byte| byte.is_ascii_digit() || *byte == b'@');
+            let is_named = filled(&next) > 1 && next.has_known_name(view);
+            is_named && (is_unlike || !is_first) && (self.kinds.len() == 1 || !next.names.iter().any(is_value))
+        } else {
+            let is_plain_file =
+                filled(&next) > 1 && !next.is_spaced && next.cells.separator != b'|' && view[start] != b'#';
+            (is_first && is_unlike) || (is_plain_file && next.has_known_name(view))
         }
-        header.names.iter().zip(cells.drain(..)).for_each(|(name, cell)| report(name.clone(), cell));
-        (end, is_first) = (line_end(view, last), false);
     }
-    end
+}
+
+/// A row with too many cells has a comma that should have been in quotes, as in `Lee, Bo`.
+fn join_spare(raw: &[u8], cells: &mut Vec<Range<usize>>, width: usize) {
+    let mut spare = cells.len().saturating_sub(width);
+    cells.dedup_by(|cell, earlier| {
+        let joins = spare > 0 && (width == 1 || raw[..cell.start].ends_with(b" "));
+        if joins {
+            (earlier.end, spare) = (cell.end, spare - 1);
+        }
+        joins
+    });
 }

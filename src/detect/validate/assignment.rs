@@ -11,7 +11,7 @@ use crate::detect::is_word;
 
 /// Keywords, types and states, which follow a name in code and forms.
 #[rustfmt::skip]
-const NON_VALUES: &[&str] = &[
+pub(in crate::detect) const NON_VALUES: &[&str] = &[
     "true", "false", "null", "none", "undefined", "string", "number", "boolean", "bool", "bytes", "text", "object",
     "unknown", "never", "void", "await", "async", "function", "typeof", "this", "self", "value", "input", "required",
     "optional", "empty", "unset", "hidden", "missing", "invalid", "incorrect", "wrong", "correct", "weak", "strong",
@@ -373,7 +373,7 @@ pub(super) fn is_type(value: &[u8]) -> bool {
 }
 
 /// A URL, a path or a lookup says where a secret is kept.
-fn is_location(value: &[u8]) -> bool {
+pub(in crate::detect) fn is_location(value: &[u8]) -> bool {
     let is_path = matches!(value, [b'/', ..] if value.iter().filter(|byte| byte.is_ascii_uppercase()).count() <= 2);
     is_path || LOCATIONS.iter().any(|start| value.starts_with(start.as_bytes()))
 }
