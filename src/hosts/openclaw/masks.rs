@@ -158,12 +158,12 @@ impl Masks {
         if files.is_empty() {
             files = self.originals.get(&latest).unwrap_or_default().to_vec();
         }
-        // Elsewhere, three stars are as likely to be meant.
+        // Elsewhere, three stars or a shortened word are as likely to be meant.
         let is_env = paths::in_params(&call.params).any(holds_live_secrets);
         let is_copied = |stub: &Stub, text: &[u16]| {
             let line = line_around(text, stub.range.clone(), 256);
             let is_value = text[line.start..stub.range.start].contains(&u16::from(b'='));
-            stub.kind != Kind::Stars || (is_env && is_value)
+            matches!(stub.kind, Kind::Placeholder | Kind::KeyBody) || (is_env && is_value)
         };
         for (text, repaired) in texts.iter().zip(&mut repaired) {
             let stubs: Vec<_> = stubs::find(text).into_iter().filter(|stub| is_copied(stub, text)).collect();
@@ -185,9 +185,6 @@ impl Masks {
 
     /// From the originals, and then from the session's values by the hints that stubs leave.
     fn fill(&self, names: &SessionNames, text: &[u16], stubs: &[Stub], originals: &[Text]) -> Result<Option<Text>> {
-        if stubs.is_empty() {
-            return Ok(None);
-        }
         let hide = |found: Recovered| self.redactor.hide_stretches(names, found.text, &found.values);
         let filled = best(text, stubs, originals).map(hide).transpose()?;
         let text = filled.as_deref().unwrap_or(text);

@@ -9,6 +9,7 @@ use crate::text::{Text, ascii, utf16};
 const ELLIPSIS: u16 = '…' as u16;
 /// How much of a long secret the host leaves at its start and at its end.
 const HINT: (usize, usize) = (6, 4);
+const SHORTEST_HINTED: usize = 18;
 /// More than a private key or a signed token takes.
 const LONGEST_VALUE: usize = 16_384;
 /// How far the text to either side of a stub is compared.
@@ -187,18 +188,24 @@ impl Place<'_> {
         if !rest.starts_with(head) {
             return None;
         }
+        if rest.starts_with(stub) && same_after(stub.len()) == self.after.len().min(REACH) {
+            return Some((start..start + stub.len(), same_after(stub.len())));
+        }
+        let is_last = self.stub.range.end + self.after.len() == self.masked.len();
+        // Only in quotes does a value have spaces. Prose has an ellipsis between any two words.
+        let is_quoted = self.masked[..self.stub.range.start].last().is_some_and(|unit| b"\"'`".contains(&ascii(*unit)));
+        let is_word = self.stub.kind == Kind::Hinted && !is_quoted;
         let one_line = matches!(self.stub.kind, Kind::Stars | Kind::Placeholder);
         let is_break = |unit: &u16| matches!(ascii(*unit), b'\n' | b'\r');
-        let longest = rest.iter().take(LONGEST_VALUE).take_while(|unit| !one_line || !is_break(unit)).count();
+        let goes_on = |unit: &u16| if is_word { ascii(*unit).is_ascii_graphic() } else { !one_line || !is_break(unit) };
+        let longest = rest.iter().take(LONGEST_VALUE).take_while(|unit| goes_on(unit)).count();
         let fits = |end: &usize| {
             let ends_line = rest.get(*end).is_none_or(is_break);
-            let ends_alike = same_after(*end) > 0 || (ends_line && self.after.first().is_none_or(is_break));
+            let ends_alike = same_after(*end) > 0 || (ends_line && self.after.first().map_or(is_last, is_break));
             rest[..*end].ends_with(tail) && (ends_alike || !tail.is_empty())
         };
-        let ends = (head.len() + tail.len()).max(1)..=longest;
-        // The first of the best, unless the original has the stub itself.
-        let rank = |end: &usize| (same_after(*end), rest[..*end] == *stub, std::cmp::Reverse(*end));
-        let end = ends.filter(fits).max_by_key(rank)?;
+        let ends = if self.stub.kind == Kind::Hinted { SHORTEST_HINTED } else { 1 }..=longest;
+        let end = ends.filter(fits).max_by_key(|end| (same_after(*end), std::cmp::Reverse(*end)))?;
         Some((start..start + end, same_after(end)))
     }
 }
@@ -256,6 +263,7 @@ mod tests {
             ("DB_PASSWORD=***\n", "SMTP_PASSWORD=other\nPASSWORD=third\n"),
             ("X=1\nDB_PASSWORD=***\n", "X=1\nSMTP_PASSWORD=other\n"),
             ("KEY=t7Qm2x…1aUe", "KEY=t7Qm2xFakeFakeFakeFake"),
+            ("I was thinking…about it", "I was thinking long and hard about it"),
             ("Some ***bold*** words… and more", "Some ***bold*** words… and more"),
         ] {
             assert_eq!(recovered(masked, original), masked);
