@@ -30,7 +30,8 @@ const PIECES = {
   escapes: () => draw(["%40", "&#64;", "\\u0040", "\u200b", "1", "a.b", " "]),
   "escapes in a table": (n) => (n ? `%31${draw(DIGITS, 3)},%32 ${draw(DIGITS, 2)}\n` : "phone,account number\n"),
   "secret names": () => draw(["password=", "token:", "key=", "secret ", "Bearer ", "://", '"', "a1"]),
-  "passwords in strings": () => draw(['"a":"', "\\\\", '\\"', " password=", "'", ";Pwd={", "curl -u ", "://a:b@", "Q1("]),
+  "passwords in strings": () =>
+    draw(['"a":"', "\\\\", '\\"', " password=", "'", ";Pwd={", "curl -u ", "://a:b@", "Q1("]),
   "tables that never close": () => draw(["password,2024\n", 'x","\n', "a,b\n"]),
   "key headers": () => "-----BEGIN PRIVATE KEY-----",
   "SQL rows": (n) => (n ? "(1234,5678)," : "INSERT INTO t (phone, ssn) VALUES "),
