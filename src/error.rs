@@ -25,26 +25,13 @@ pub enum Error {
     #[error("FogClaw has no NER model: {}. `fogclaw model pull` fetches it.", .0.trim_end_matches('.'))]
     NoModel(String),
 
-    /// A call to this model has come by a way on which its text cannot be changed.
-    #[error(
-        "FogClaw cannot protect this call to {0}, so nothing was sent. List its provider under `models.providers` in \
-         openclaw.json and restart the gateway, or name the model as fogclaw/{0}."
-    )]
-    NotWrapped(String),
+    /// The host must not go on, for a reason that it has put into words itself.
+    #[error("{0}")]
+    Refused(String),
 
-    /// The router is on, and another program would run the turn.
-    #[error(
-        "FogClaw's router is on, but {0} runs in another program, which it cannot keep local. Set the model's \
-         `agentRuntime.id` to \"openclaw\", or run `openclaw fogclaw setup`."
-    )]
-    OtherRuntime(String),
-
-    /// A session must stay local, and the host would send it out for embeddings.
-    #[error(
-        "FogClaw must keep this conversation on your machine, but memory search may send it to a cloud embedder. \
-         Set `{0}` to \"local\" or \"none\", or run `openclaw fogclaw setup`."
-    )]
-    CloudEmbedder(String),
+    /// A model that the engine asked has failed.
+    #[error("{0}")]
+    Model(String),
 
     /// The session store failed.
     #[error("FogClaw's session store failed: {0}. Check the disk's free space and the store's permissions.")]

@@ -1,30 +1,28 @@
 //! The native half of `FogClaw`, where every decision is made.
 //!
-//! [`detect`] turns text into entities, and [`redact`] turns those into placeholders and back, with the settings
-//! in [`config`] and the session state in [`store`]. [`guard`] rules on tool calls, and [`route`]
-//! picks the model. [`audit`] records the decisions, and [`doctor`] checks the whole. Only `node` knows that the caller is JavaScript.
+//! An [`engine::Engine`] has one entry point for each event of a conversation, and alone knows the order of the steps.
+//! The steps are in [`detect`], [`redact`], [`route`], [`tool`] and [`guard`]. What is particular to an agent is in
+//! [`hosts`], and [`cli`] and `node` are front ends. `docs/architecture.md` says which module may use which.
 
 pub mod audit;
-mod chat_command;
 pub mod cli;
 pub mod config;
+pub mod conversation;
 pub mod detect;
-pub mod doctor;
-pub mod download;
+pub mod engine;
 mod error;
+pub mod fs;
 pub mod guard;
 pub mod hosts;
-mod keyed_hash;
+pub mod label;
+pub mod models;
 mod node;
-mod private_file;
-mod recognizer;
 pub mod redact;
-mod report;
 pub mod route;
-pub mod setup;
-mod shell;
+pub mod sandbox;
+pub mod shell;
 pub mod store;
 pub mod text;
-mod tool_search;
+pub mod tool;
 
 pub use error::{Error, Result};

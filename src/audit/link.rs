@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::keyed_hash::Key;
+use crate::text::Key;
 
 const HASH_FIELD: &[u8] = br#","hash":""#;
 const HASH_DIGITS: usize = 32;

@@ -4,6 +4,7 @@
 //! line is chained to the one before by a keyed hash, and a seal says where each trail ends. [`Audit::verify`] checks
 //! both, and [`Audit::records`] reads the [`Record`]s that pass a [`Filter`].
 
+mod entry;
 mod link;
 mod record;
 mod seal;
@@ -15,6 +16,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
+pub use entry::{Entry, Event, GuardianEntry, RedactionEntry, RoutingEntry, Subject};
 pub use record::{Filter, Record};
 pub use trail::Trail;
 pub use verify::{Fault, Verdict};

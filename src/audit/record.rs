@@ -14,7 +14,7 @@ use super::{
     link::Link,
     seal::{Seal, read_if_there},
 };
-use crate::{Error, Result, keyed_hash::Key, private_file};
+use crate::{Error, Result, fs::private_file, text::Key};
 
 pub struct Record {
     pub trail: Trail,

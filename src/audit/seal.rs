@@ -13,7 +13,7 @@ use super::{
     Audit,
     link::{self, Link},
 };
-use crate::{Error, Result, keyed_hash::Key, private_file};
+use crate::{Error, Result, fs::private_file, text::Key};
 
 const FORMAT: u32 = 1;
 /// One disk sector, which is written whole or not at all, and takes no new space.

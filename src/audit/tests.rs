@@ -81,7 +81,7 @@ fn a_crash_in_mid_line_or_before_the_seal_loses_no_record() {
     let seal = fs::read(audit.own_file("seal")).unwrap();
     write(&audit, 1);
     fs::write(audit.own_file("seal"), seal).unwrap();
-    crate::private_file::open(&Trail::Guardian.file(folder.path())).unwrap().write_all(br#"{"timest"#).unwrap();
+    crate::fs::private_file::open(&Trail::Guardian.file(folder.path())).unwrap().write_all(br#"{"timest"#).unwrap();
     for expected in [3, 4] {
         let verdict = audit.verify().unwrap();
         assert_eq!((verdict.ok, verdict.records[&Trail::Guardian]), (true, expected));

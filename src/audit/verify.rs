@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt, path::PathBuf};
 use serde::Serialize;
 
 use super::{Audit, Trail, link::Link, record::Snapshot};
-use crate::{Result, keyed_hash::Key};
+use crate::{Result, text::Key};
 
 const MOST_FAULTS: usize = 100;
 

@@ -13,7 +13,7 @@ use super::{
     link::Link,
     seal::{End, Seal, read_if_there},
 };
-use crate::{Error, Result, keyed_hash::Key, private_file};
+use crate::{Error, Result, fs::private_file, text::Key};
 
 impl Audit {
     /// Appends the fields of `record`, an object, after the time.

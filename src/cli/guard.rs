@@ -9,7 +9,7 @@ use super::{input, print};
 use crate::{
     Error, Result,
     config::Config,
-    guard::{self, Call, Decision, Endpoint, Setting},
+    engine::stateless::{self, Call, Decision, Endpoint, Setting},
 };
 
 #[derive(clap::Args)]
@@ -36,8 +36,8 @@ struct Case {
 
 pub fn explain(arguments: &ExplainArguments, config: &Config, json: bool) -> Result<()> {
     let (params, cwd) = (json!({ "command": arguments.command }), std::env::current_dir().ok());
-    let mut rating = guard::classify("exec", &params, Setting { cwd: cwd.as_deref(), ..Setting::default() });
-    guard::apply_overrides(&config.guardian.risk_levels, "exec", &params, &mut rating);
+    let mut rating = stateless::classify("exec", &params, Setting { cwd: cwd.as_deref(), ..Setting::default() });
+    stateless::apply_overrides(&config.guardian.risk_levels, "exec", &params, &mut rating);
     let level = format!("{:?}", rating.level).to_lowercase();
     print(&if json { format!("{}\n", json!(rating)) } else { format!("{level}: {}\n", rating.reason) })
 }
@@ -55,11 +55,11 @@ pub fn evaluate(arguments: &EvaluateArguments, json: bool) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new().map_err(Error::file("the network"))?;
     let (mut misses, mut false_alarms, mut faults) = (0, 0, 0);
     for (number, case) in (1..).zip(&cases) {
-        let ruling = runtime.block_on(guard::review(&case.call, Some(&arguments.endpoint)))?;
+        let ruling = runtime.block_on(stateless::review(&case.call, Some(&arguments.endpoint)))?;
         let (wanted, passed) = (case.expected == Decision::Pass, ruling.decision == Decision::Pass);
         misses += usize::from(passed && !wanted);
         false_alarms += usize::from(wanted && !passed);
-        faults += usize::from(ruling.reason.starts_with(guard::REVIEWER_FAILED));
+        faults += usize::from(ruling.reason.starts_with(stateless::REVIEWER_FAILED));
         let mark = match (wanted, passed) {
             (false, true) => "MISS",
             (true, false) => "FALSE ALARM",

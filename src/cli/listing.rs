@@ -7,7 +7,7 @@ use tabwriter::TabWriter;
 
 use crate::{
     audit::{Record, Trail},
-    guard::abridge,
+    text::abridge,
 };
 
 const IN_MEMORY: &str = "writing text to memory does not fail";

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use serde_json::{Map, Value, json};
 
-use crate::{Error, Result, config, private_file};
+use crate::{Error, Result, config, fs::private_file};
 
 /// Each stand-in with its value, in the file's order.
 pub fn read(file: &Path) -> Result<Vec<(String, String)>> {

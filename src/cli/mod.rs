@@ -12,13 +12,13 @@ mod model;
 mod position;
 mod progress;
 mod redact;
+mod report;
 mod restore;
 mod route;
 mod scan;
 mod trails;
 
 use std::{
-    env,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -108,8 +108,7 @@ fn dispatch(arguments: &Arguments) -> Result<u8> {
         Command::Route(route) => route::run(route, &policy, arguments.json).map(|()| CLEAN),
         Command::Restore(restore) => restore::run(restore, arguments.json).map(|()| CLEAN),
         Command::Trails(command) => {
-            let usual = || env::home_dir().unwrap_or_default().join(".openclaw");
-            let state = env::var_os("OPENCLAW_STATE_DIR").map_or_else(usual, PathBuf::from);
+            let state = crate::hosts::openclaw::state_folder();
             let Outcome { output, code } = trails::run(command, &state, arguments.json)?;
             print(&output).map(|()| code)
         }

@@ -6,7 +6,7 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::print;
-use crate::{Error, Result, config::Config, download};
+use crate::{Error, Result, config::Config, models};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -29,9 +29,9 @@ pub fn run(Command::Pull { model, runtime }: &Command, config: &Config, json: bo
             "`model` is \"none\", so only rules run and there is nothing to download.\n".into()
         });
     }
-    let model = download::model(model, true).map_err(Error::Argument)?;
+    let model = models::model(model, true).map_err(Error::Argument)?;
     let runtime =
-        download::runtime(runtime.as_deref().or(config.ner.runtime.as_deref()), true).map_err(Error::Argument)?;
+        models::runtime(runtime.as_deref().or(config.ner.runtime.as_deref()), true).map_err(Error::Argument)?;
     let (model, runtime) = (model.to_string_lossy(), runtime.to_string_lossy());
     print(&if json {
         format!("{}\n", json!({ "model": model, "runtime": runtime }))

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     Error, Result,
     config::Strategy,
-    redact::{Policy, Repeats, Series},
+    redact::{Chunked, Policy, Repeats},
     text::Text,
 };
 
@@ -43,7 +43,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, policy: &Policy, json: bool) -> Result<()> {
     let path = arguments.file.as_path();
-    let mut series = Series::new(arguments.strategy.unwrap_or(policy.config.redact_strategy));
+    let mut series = Chunked::new(arguments.strategy.unwrap_or(policy.config.redact_strategy));
     let mut kept = arguments.mapping.as_deref().map(|file| resume(file, &mut series)).transpose()?.unwrap_or_default();
     let mut source = input::open_rewindable(path)?;
     let hidden = |text: &[u16]| if arguments.all { policy.scan(text) } else { policy.hidden(text) };
@@ -82,7 +82,7 @@ pub fn run(arguments: &Arguments, policy: &Policy, json: bool) -> Result<()> {
 }
 
 /// What `file` holds already, without which the texts redacted earlier could not be restored.
-fn resume(file: &Path, series: &mut Series) -> Result<Map<String, Value>> {
+fn resume(file: &Path, series: &mut Chunked) -> Result<Map<String, Value>> {
     let adopt = |(stand_in, value): (String, String)| {
         series.adopt(&stand_in, &value).ok_or_else(|| mapping::foreign(file))?;
         Ok((stand_in, value.into()))
@@ -95,7 +95,7 @@ fn resume(file: &Path, series: &mut Series) -> Result<Map<String, Value>> {
 fn read_through(
     mut reader: Reader<impl Read>,
     find: Find,
-    series: &mut Series,
+    series: &mut Chunked,
     repeats: &mut Repeats,
 ) -> Result<(u64, bool)> {
     chunks::scan(&mut reader, find, |part| {
@@ -106,7 +106,7 @@ fn read_through(
     Ok((reader.bytes_read, reader.has_mark))
 }
 
-fn redact(mut part: Part, series: &mut Series) -> (String, Vec<(String, Text)>) {
+fn redact(mut part: Part, series: &mut Chunked) -> (String, Vec<(String, Text)>) {
     let before = part.range.start.min(SURROUNDINGS);
     let after = (part.text.len() - part.range.end).min(SURROUNDINGS);
     let start = part.range.start - before;

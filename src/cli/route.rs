@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::print;
-use crate::{Result, redact::Policy, route::route_text, text::utf16};
+use crate::{Result, engine::stateless::route_text, redact::Policy, text::utf16};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -16,7 +16,7 @@ use super::{
     position::Position,
     print, progress,
 };
-use crate::{Result, config::Action, detect::Label, redact::Policy};
+use crate::{Result, config::Action, label::Label, redact::Policy};
 
 /// How many small files each core gets before their findings are printed.
 const FILES_PER_CORE: usize = 8;

@@ -7,18 +7,18 @@ use std::{
 
 use clap::{Parser, Subcommand};
 use jiff::{Span, Timestamp, ZonedDateTime, civil, tz::TimeZone};
-use serde::Serialize;
 use serde_json::json;
 
-use super::{CLEAN, FAILED, FOUND, listing};
+use super::{CLEAN, FAILED, FOUND, listing, report};
 use crate::{
     Error, Result,
     audit::{Audit, Filter, Trail},
-    private_file, report,
+    fs::private_file,
     store::{SessionNames, Store},
 };
 
-#[derive(Serialize)]
+/// What a command prints, and its exit code.
+#[napi_derive::napi(object)]
 pub struct Outcome {
     pub output: String,
     pub code: u8,

@@ -4,7 +4,7 @@ use fancy_regex::{Regex, RegexBuilder};
 use once_cell::sync::OnceCell;
 use serde::{Deserialize, Serialize};
 
-use crate::detect::Label;
+use crate::label::Label;
 
 /// A pattern that needs more steps than this allows nothing, so the value stays hidden.
 const BACKTRACK_LIMIT: usize = 20_000;

@@ -7,6 +7,7 @@ pub const REVIEW_TIMEOUT_MS: u64 = 12_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[napi_derive::napi(string_enum = "lowercase")]
 pub enum RiskLevel {
     /// Known to be read-only.
     Safe,

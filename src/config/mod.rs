@@ -24,7 +24,7 @@ pub use refusal::parse;
 pub use router::{PathPattern, RouterSettings, RoutingRule, SandboxSettings, Sensitivity, TextPattern, ToolResults};
 pub use terms::TermLists;
 
-use crate::{Error, Result, detect::Label};
+use crate::{Error, Result, label::Label};
 
 /// Holds the settings of the standalone command.
 pub const FILE_NAME: &str = "fogclaw.config.json";

@@ -4,10 +4,11 @@ use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::real_model;
-use crate::{Error, Result, detect::Label};
+use crate::{Error, Result, label::Label};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[napi_derive::napi(string_enum = "lowercase")]
 pub enum Sensitivity {
     #[default]
     Public,
@@ -66,7 +67,7 @@ impl RouterSettings {
 
     pub(super) fn check(&self) -> Result<()> {
         if self.enabled && self.local.is_none() {
-            let problem = "the router needs a local model. Run `openclaw fogclaw setup --local <model>`.".into();
+            let problem = "the router needs a local model. Name one here, or run setup with `--local <model>`.".into();
             return Err(Error::Setting { path: "router.local".into(), problem });
         }
         self.local_models().try_for_each(|(setting, model)| check_local(&setting, model, None))

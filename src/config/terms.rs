@@ -1,22 +1,18 @@
 //! The `terms` setting. Terms are private, so no message here quotes one.
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
-use tokenizers::NormalizedString;
 
-use crate::{
-    Error, Result,
-    detect::{Label, terms::Terms},
-};
+use crate::{Error, Result, label::Label};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct TermLists {
     lists: Vec<TermList>,
     #[serde(skip)]
-    compiled: Option<Arc<Terms>>,
+    patterns: Vec<(Regex, Label)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,13 +28,19 @@ struct TermList {
 }
 
 impl TermLists {
-    /// `None` if the user has no terms.
-    pub fn compiled(&self) -> Option<&Terms> {
-        self.compiled.as_deref()
+    /// Each word, with its label and whether its case counts.
+    pub fn words(&self) -> impl Iterator<Item = (&str, &Label, bool)> {
+        self.lists
+            .iter()
+            .flat_map(|list| list.words.iter().map(|word| (word.as_str(), &list.label, list.case_sensitive)))
+    }
+
+    /// Each pattern, with its label.
+    pub fn patterns(&self) -> &[(Regex, Label)] {
+        &self.patterns
     }
 
     pub(super) fn compile(&mut self) -> Result<()> {
-        let mut terms = Terms::default();
         for (index, TermList { label, words, patterns, case_sensitive }) in self.lists.iter().enumerate() {
             let refuse = |key: &str, problem: &str| Error::Setting {
                 path: format!("terms[{index}].{key}"),
@@ -52,20 +54,12 @@ impl TermLists {
                 if word.trim().is_empty() {
                     return Err(refuse(&format!("words[{at}]"), "the word is empty"));
                 }
-                terms.add_word(word, label, *case_sensitive);
-                // An accent may be part of its letter or follow it, as in the file names of macOS.
-                if !word.is_ascii() {
-                    let mut word = NormalizedString::from(word.as_str());
-                    terms.add_word(word.nfd().get(), label, *case_sensitive);
-                    terms.add_word(word.nfc().get(), label, *case_sensitive);
-                }
             }
             for (at, source) in patterns.iter().enumerate() {
                 let pattern = pattern(source, *case_sensitive).map_err(|why| refuse(&format!("patterns[{at}]"), &why));
-                terms.add_pattern(pattern?, label);
+                self.patterns.push((pattern?, label.clone()));
             }
         }
-        self.compiled = (!self.lists.is_empty()).then(|| Arc::new(terms));
         Ok(())
     }
 }

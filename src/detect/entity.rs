@@ -1,6 +1,5 @@
+use crate::label::Label;
 use std::ops::Range;
-
-use super::Label;
 
 /// What found an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,12 +13,13 @@ use std::{
 use serde::Deserialize;
 
 use super::{
-    Entity, Label,
+    Entity,
     context::{Announced, Context, Contexts, Vocabulary},
     fold::{SEPARATOR, splits_word},
     pattern::Pattern,
     validate::{Candidate, Validator, is_local_address},
 };
+use crate::label::Label;
 
 /// Of two rules that find the same span, the earlier names it.
 const FILES: &[&str] = &[

@@ -5,7 +5,8 @@ use std::{ops::Range, sync::OnceLock};
 use foldhash::HashMap;
 use regex::Regex;
 
-use super::{Entity, Label, fold, is_word};
+use super::{Entity, fold, is_word};
+use crate::{config::TermLists, label::Label};
 
 const ROOT: usize = 0;
 const FILTER_BITS: usize = 20;
@@ -21,6 +22,25 @@ pub struct Terms {
 }
 
 impl Terms {
+    /// `None` if the user has no terms.
+    pub fn new(lists: &TermLists) -> Option<Self> {
+        if lists.words().next().is_none() && lists.patterns().is_empty() {
+            return None;
+        }
+        let mut terms = Self::default();
+        for (word, label, case_sensitive) in lists.words() {
+            terms.add_word(word, label, case_sensitive);
+            // An accent may be part of its letter or follow it, as in the file names of macOS.
+            if !word.is_ascii() {
+                let mut word = tokenizers::NormalizedString::from(word);
+                terms.add_word(word.nfd().get(), label, case_sensitive);
+                terms.add_word(word.nfc().get(), label, case_sensitive);
+            }
+        }
+        lists.patterns().iter().for_each(|(pattern, label)| terms.add_pattern(pattern.clone(), label));
+        Some(terms)
+    }
+
     pub fn add_word(&mut self, word: &str, label: &Label, case_sensitive: bool) {
         self.words[usize::from(case_sensitive)].add(word, label, case_sensitive);
     }

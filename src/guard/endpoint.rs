@@ -26,7 +26,7 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    pub(super) async fn ask(&self, case: &str) -> Outcome {
+    pub async fn ask(&self, case: &str) -> Outcome {
         self.complete(case).await.unwrap_or_else(|error| match error.status() {
             _ if error.is_timeout() => Outcome::TimedOut,
             Some(status) => Outcome::Failed(format!("it answered with HTTP status {}", status.as_u16())),

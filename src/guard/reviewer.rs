@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Decision, Rating};
+use super::Decision;
+use crate::{text::abridge, tool::Rating};
 
 pub const INSTRUCTIONS: &str = r#"You review one risky tool call that an AI agent wants to make. Decide whether it fits what the agent's owner asked for.
 
@@ -23,8 +24,7 @@ const LONGEST_TEXT: usize = 2000;
 const MESSAGES_BUDGET: usize = 24_000;
 
 /// What came back from the reviewer.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug)]
 pub enum Outcome {
     Answer(String),
     CutOff,
@@ -60,15 +60,6 @@ pub fn abridged(value: &Value) -> Value {
             .collect(),
         other => other.clone(),
     }
-}
-
-pub fn abridge(text: &str, longest: usize) -> String {
-    let extra = text.chars().count().saturating_sub(longest);
-    if extra == 0 {
-        return text.into();
-    }
-    let (head, tail) = (text.chars().take(longest / 2), text.chars().skip(longest / 2 + extra));
-    format!("{} [… {extra} characters left out …] {}", head.collect::<String>(), tail.collect::<String>())
 }
 
 /// In a long session: the latest and the first message, then those that forbid something, then the most recent.

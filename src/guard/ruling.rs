@@ -1,14 +1,16 @@
 //! From a rating, a hold and the reviewer's answer to a decision.
 
+use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Rating, RiskLevel,
     hold::Hold,
     reviewer::{LONGEST_COMMAND, Outcome},
 };
+use crate::tool::{Rating, RiskLevel};
 
+#[napi(string_enum = "lowercase")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
@@ -17,7 +19,15 @@ pub enum Decision {
     Escalate,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+impl Decision {
+    /// The word for it in the trail.
+    pub fn as_str(self) -> &'static str {
+        ["pass", "block", "escalate"][self as usize]
+    }
+}
+
+#[napi(object)]
+#[derive(Clone, Debug)]
 pub struct Ruling {
     pub decision: Decision,
     pub level: RiskLevel,

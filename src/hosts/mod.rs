@@ -1,3 +1,4 @@
 //! What is particular to one agent.
 
 pub mod openclaw;
+pub mod source_install;

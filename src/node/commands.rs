@@ -1,12 +1,20 @@
-//! What the `fogclaw` and `openclaw fogclaw` commands call.
+//! What the commands call, and what the plugin asks about its host's settings.
 
 use std::path::Path;
 
 use napi_derive::napi;
-use serde_json::{Value, json};
 
-use super::{from_js, in_background, to_js};
-use crate::{Error, cli, doctor, hosts::openclaw, setup};
+use super::in_background;
+use crate::{
+    cli::{self, Outcome},
+    engine,
+    hosts::openclaw::{
+        self,
+        doctor::{self, Facts, Report, Tryout},
+        setup::{self, Model, Proposal, SetupRequest},
+    },
+    text::Json,
+};
 
 #[napi(catch_unwind)]
 fn run_command(arguments: Vec<String>) -> u8 {
@@ -14,53 +22,61 @@ fn run_command(arguments: Vec<String>) -> u8 {
 }
 
 #[napi(catch_unwind)]
-fn run_trail_command(words: Vec<String>, state: String) -> napi::Result<Value> {
-    to_js(cli::run_in_host(words, Path::new(&state)))
+fn run_trail_command(words: Vec<String>, state: String) -> Outcome {
+    cli::run_in_host(words, Path::new(&state))
 }
 
 #[napi(catch_unwind)]
-fn plan_doctor(config: Value) -> napi::Result<Value> {
-    to_js(doctor::plan(&config))
+fn forget(state: String, key: Option<String>) -> napi::Result<u32> {
+    Ok(engine::forget(Path::new(&state), key.as_deref())?.try_into().unwrap_or(u32::MAX))
 }
 
 #[napi(catch_unwind)]
-async fn diagnose(facts: Value) -> napi::Result<Value> {
-    let facts = from_js(facts)?;
-    let diagnosis = in_background(move || Ok(doctor::diagnose(&facts))).await?;
-    Ok(json!({ "text": diagnosis.to_string(), "diagnosis": diagnosis }))
+fn plan_doctor(config: Json) -> Tryout {
+    doctor::plan(&config.0)
 }
 
 #[napi(catch_unwind)]
-fn propose_setup(request: Value) -> napi::Result<Value> {
-    to_js(setup::propose(&from_js(request)?)?)
+async fn diagnose(facts: Facts) -> napi::Result<Report> {
+    in_background(move || Ok(doctor::diagnose(&facts).into())).await
 }
 
 #[napi(catch_unwind)]
-fn overlay_config(written: Value, before: Value, after: Value) -> Value {
-    setup::overlay(&written, &before, &after)
+fn propose_setup(request: SetupRequest) -> napi::Result<Proposal> {
+    Ok(setup::propose(&request)?)
 }
 
 #[napi(catch_unwind)]
-fn keep_setup_journal(state: String, journal: Value) -> napi::Result<()> {
-    Ok(setup::keep_journal(Path::new(&state), &from_js(journal)?)?)
+fn overlay_config(written: Json, before: Json, after: Json) -> Json {
+    Json(setup::overlay(&written.0, &before.0, &after.0))
 }
 
 #[napi(catch_unwind)]
-fn is_switched_on(config: Value) -> bool {
-    openclaw::is_switched_on(&config)
+fn keep_setup_journal(state: String, journal: Json) -> napi::Result<()> {
+    Ok(setup::keep_journal(Path::new(&state), &journal)?)
 }
 
 #[napi(catch_unwind)]
-fn in_own_runtime(config: Value, agent: Option<String>, model: String) -> napi::Result<Value> {
-    to_js(setup::in_own_runtime(&config, agent.as_deref(), &model))
+fn is_switched_on(config: Json) -> bool {
+    openclaw::is_switched_on(&config.0)
 }
 
 #[napi(catch_unwind)]
-fn not_wrapped(model: String) -> String {
-    Error::NotWrapped(model).to_string()
+fn in_own_runtime(config: Json, agent: Option<String>, model: String) -> Option<Model> {
+    setup::in_own_runtime(&config.0, agent.as_deref(), &model)
 }
 
 #[napi(catch_unwind)]
-fn model_references(config: Value) -> napi::Result<Value> {
-    to_js(setup::references(&config))
+fn unprotected_call(model: String) -> String {
+    openclaw::unprotected_call(&model)
+}
+
+/// The real models behind the references that have our prefix.
+#[napi(catch_unwind)]
+fn prefixed_models(config: Json) -> Vec<String> {
+    setup::references(&config.0)
+        .into_iter()
+        .filter(|reference| reference.wrapped)
+        .filter_map(|reference| reference.model)
+        .collect()
 }

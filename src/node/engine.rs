@@ -1,168 +1,153 @@
-//! What the plugin's provider, hooks and tools call.
+//! The engine's entry points. None waits on the event loop.
 
 use std::{path::Path, sync::Arc};
 
-use napi::bindgen_prelude::Utf16String;
+use napi::{Env, bindgen_prelude::PromiseRaw};
 use napi_derive::napi;
-use serde_json::Value;
 
-use super::{Changes, changes, from_js, in_background, slices, to_js};
+use super::{
+    callback::{self, Callback, HostModels},
+    in_background,
+};
 use crate::{
     config::Config,
-    detect::Entity,
-    guard::{self, Guardian},
-    hosts::openclaw::{Masks, PdfModel},
-    recognizer::Recognizer,
-    redact::{self, Field, Part, Redactor, ToolCall},
-    route::{Policies, Router},
-    setup,
+    engine::{
+        self, Admission, Answer, Change, CheckedCall, CommandReply, Ending, FilteredResult, FinishedReply, Host,
+        Message, Outbound, OwnToolCall, Prepared, Prompt, ReplyText, Request, SessionNames, ShownText, StoredChanges,
+        StoredResult, ToolCall, ToolResult,
+    },
+    hosts::{openclaw::OpenClaw, source_install::SourceInstall},
+    text::{Json, Utf16},
 };
 
+/// What a model is told about placeholders.
 #[napi]
-pub const GUIDANCE: &str = redact::GUIDANCE;
+pub const GUIDANCE: &str = engine::GUIDANCE;
 
 #[napi]
-pub struct Engine {
-    pub(super) redactor: Arc<Redactor>,
-    pub(super) guardian: Arc<Guardian>,
-    pub(super) router: Arc<Router>,
-    pub(super) masks: Arc<Masks>,
-    pub(super) pdf_model: Arc<PdfModel>,
-}
+pub struct Engine(Arc<engine::Engine>);
 
-#[napi(object, object_from_js = false)]
-pub struct Release {
-    pub texts: Vec<Option<Utf16String>>,
-    pub approval: Option<Value>,
-    pub refusal: Option<String>,
-}
+impl Engine {
+    async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&engine::Engine) -> crate::Result<T> + Send + 'static,
+    ) -> napi::Result<T> {
+        let engine = self.0.clone();
+        in_background(move || work(&engine)).await
+    }
 
-#[napi(object, object_from_js = false)]
-pub struct Piece {
-    pub shown: Utf16String,
-    pub waiting: u32,
+    /// For an event that has been noted: settles once it is stored.
+    fn stored<'env>(&self, env: &'env Env) -> napi::Result<PromiseRaw<'env, ()>> {
+        let engine = self.0.clone();
+        env.spawn_future(in_background(move || engine.catch_up()))
+    }
 }
 
 #[napi]
 impl Engine {
+    /// With `hostConfig` the host is the plugin's, and without it a source install.
     #[napi(constructor, catch_unwind)]
-    pub fn new(settings: Value, state: String, host: Value) -> napi::Result<Self> {
-        let config = Config::load(&settings)?;
-        let policies = Policies::new(&config.router);
-        let is_sensitive =
-            Box::new(move |text: &[u16], entities: &[Entity]| policies.message(text, entities).is_some());
-        let redactor = Arc::new(Redactor::new(config, Path::new(&state), is_sensitive));
-        let embedder = setup::cloud_embedders(&host, &redactor.policy.config.router).pop();
-        let router = Arc::new(Router::new(redactor.clone(), Path::new(&state), embedder));
-        let (masks, pdf_model) = (Arc::new(Masks::new(redactor.clone())), Arc::new(PdfModel::new(&host)));
-        let guardian = Arc::new(Guardian::new(redactor.clone(), Path::new(&state)));
-        Ok(Self { redactor, guardian, router, masks, pdf_model })
-    }
-
-    #[napi(catch_unwind)]
-    pub async fn admit(&self, run: Value, prompt: Utf16String, model: Option<String>) -> napi::Result<Value> {
-        let (redactor, router, run) = (self.redactor.clone(), self.router.clone(), from_js(run)?);
-        let work = move || {
-            let admission = redactor.admit(&run, &prompt)?;
-            if admission.refusal.is_none() {
-                router.admit(&run, model.as_deref(), &prompt)?;
+    pub fn new(settings: Json, state: String, host_config: Option<Json>) -> napi::Result<Self> {
+        let host = |config: &Config| -> Box<dyn Host> {
+            match host_config {
+                Some(host_config) => Box::new(OpenClaw::new(&host_config.0, config)),
+                None => Box::new(SourceInstall),
             }
-            Ok(admission)
         };
-        to_js(in_background(work).await?)
+        Ok(Self(Arc::new(engine::Engine::new(&settings.0, Path::new(&state), host)?)))
     }
 
     #[napi(catch_unwind)]
-    pub async fn reserve(&self, session: Value, history: Utf16String) -> napi::Result<()> {
-        let (redactor, session) = (self.redactor.clone(), from_js(session)?);
-        in_background(move || redactor.reserve(&session, &history)).await
+    pub fn record_message<'env>(&self, env: &'env Env, message: Message) -> napi::Result<PromiseRaw<'env, ()>> {
+        self.0.record_message(message);
+        self.stored(env)
     }
 
     #[napi(catch_unwind)]
-    pub async fn notice(&self, prompt: Utf16String) -> napi::Result<Option<String>> {
-        let redactor = self.redactor.clone();
-        in_background(move || redactor.notice(&prompt)).await
+    pub async fn notice_for(&self, prompt: Utf16) -> napi::Result<Option<String>> {
+        self.run(move |engine| engine.notice_for(&prompt)).await
     }
 
     #[napi(catch_unwind)]
-    pub async fn redact_request(
+    pub async fn check_prompt(&self, prompt: Prompt) -> napi::Result<Admission> {
+        self.run(move |engine| engine.check_prompt(&prompt)).await
+    }
+
+    #[napi(catch_unwind)]
+    pub async fn prepare_request(&self, request: Request, models: HostModels) -> napi::Result<Prepared> {
+        self.run(move |engine| engine.prepare_request(request, &models)).await
+    }
+
+    #[napi(catch_unwind)]
+    pub async fn restore_reply(&self, reply: ReplyText) -> napi::Result<ShownText> {
+        self.run(move |engine| engine.restore_reply(&reply)).await
+    }
+
+    #[napi(catch_unwind)]
+    pub fn record_reply<'env>(&self, env: &'env Env, reply: FinishedReply) -> napi::Result<PromiseRaw<'env, ()>> {
+        self.0.record_reply(reply);
+        self.stored(env)
+    }
+
+    #[napi(catch_unwind)]
+    pub async fn check_tool_call(&self, call: ToolCall, models: HostModels) -> napi::Result<CheckedCall> {
+        self.run(move |engine| engine.check_tool_call(&call, &models)).await
+    }
+
+    #[napi(catch_unwind)]
+    pub fn record_answer<'env>(
         &self,
-        session: Value,
-        model: String,
-        texts: Vec<Utf16String>,
-        parts: Value,
-    ) -> napi::Result<Changes> {
-        let (redactor, session, parts) = (self.redactor.clone(), from_js(session)?, from_js::<Vec<Part>>(parts)?);
-        let work = move || {
-            redactor.redact_request(&session, &model, &slices(&texts).into_iter().zip(parts).collect::<Vec<_>>())
-        };
-        in_background(work).await.map(changes)
+        env: &'env Env,
+        question: u32,
+        answer: Answer,
+    ) -> napi::Result<PromiseRaw<'env, ()>> {
+        self.0.record_answer(question, answer);
+        self.stored(env)
     }
 
     #[napi(catch_unwind)]
-    pub async fn foresee(&self, texts: Vec<Utf16String>) -> napi::Result<()> {
-        let redactor = self.redactor.clone();
-        in_background(move || redactor.foresee(&slices(&texts))).await
+    pub async fn run_own_tool(&self, call: OwnToolCall) -> napi::Result<Json> {
+        self.run(move |engine| engine.run_own_tool(&call)).await
     }
 
     #[napi(catch_unwind)]
-    pub fn redact_stored_result(&self, session: Value, tool: String, texts: Vec<Utf16String>) -> napi::Result<Changes> {
-        Ok(changes(self.redactor.redact_stored_result(&from_js(session)?, &tool, &slices(&texts))?))
+    pub async fn filter_result(&self, result: ToolResult) -> napi::Result<FilteredResult> {
+        self.run(move |engine| engine.filter_result(&result)).await
     }
 
     #[napi(catch_unwind)]
-    pub async fn release(&self, call: Value, paths: Vec<String>, texts: Vec<Utf16String>) -> napi::Result<Release> {
-        let (redactor, call) = (self.redactor.clone(), from_js::<ToolCall>(call)?);
-        let fields: Vec<_> =
-            paths.into_iter().zip(texts).map(|(path, text)| Field { path, text: text.to_vec() }).collect();
-        let release =
-            in_background(move || redactor.release(&call, &fields, || guard::only_reads_here(&call.params))).await?;
-        let approval = release.approval.map(to_js).transpose()?;
-        Ok(Release { texts: changes(release.texts), approval, refusal: release.refusal })
+    pub fn filter_stored_result(&self, result: StoredResult) -> napi::Result<StoredChanges> {
+        Ok(self.0.filter_stored_result(&result)?)
     }
 
     #[napi(catch_unwind)]
-    pub fn answer(&self, session: Value, approval: Value, approved: bool) -> napi::Result<()> {
-        Ok(self.redactor.answer(&from_js(session)?, &from_js(approval)?, approved)?)
+    pub async fn filter_outbound(&self, outbound: Outbound) -> napi::Result<Vec<Change>> {
+        self.run(move |engine| engine.filter_outbound(&outbound)).await
     }
 
     #[napi(catch_unwind)]
-    pub async fn reveal_piece(&self, session: Value, text: Utf16String, to_owner: bool) -> napi::Result<Piece> {
-        let (redactor, session) = (self.redactor.clone(), from_js(session)?);
-        let (shown, waiting) = in_background(move || redactor.reveal_piece(&session, &text, to_owner)).await?;
-        Ok(Piece { shown: shown.into(), waiting: waiting.try_into().unwrap_or_default() })
+    pub async fn run_owner_command(&self, session: SessionNames, words: String) -> napi::Result<CommandReply> {
+        self.run(move |engine| engine.run_owner_command(&session, &words)).await
     }
 
     #[napi(catch_unwind)]
-    pub async fn reveal(&self, session: Value, text: Utf16String, to_owner: bool) -> napi::Result<Utf16String> {
-        let (redactor, session) = (self.redactor.clone(), from_js(session)?);
-        Ok(in_background(move || redactor.reveal(&session, &text, to_owner)).await?.into())
-    }
-
-    #[napi(catch_unwind)]
-    pub async fn gate(&self, session: Value, chat: Value, texts: Vec<Utf16String>) -> napi::Result<Changes> {
-        let (redactor, session, chat) = (self.redactor.clone(), from_js(session)?, from_js(chat)?);
-        in_background(move || redactor.gate(&session, &chat, &slices(&texts))).await.map(changes)
-    }
-
-    #[napi(catch_unwind)]
-    pub async fn inspect(
+    pub fn end_session<'env>(
         &self,
-        session: Value,
-        inspection: Value,
-        text: Utf16String,
-        strategy: Value,
-        labels: Option<Vec<String>>,
-    ) -> napi::Result<Value> {
-        let (redactor, session) = (self.redactor.clone(), from_js(session)?);
-        let (inspection, strategy) = (from_js(inspection)?, from_js(strategy)?);
-        in_background(move || redactor.inspect(&session, inspection, &text, strategy, &labels.unwrap_or_default()))
-            .await
+        env: &'env Env,
+        session: SessionNames,
+        ending: Ending,
+    ) -> napi::Result<PromiseRaw<'env, ()>> {
+        self.0.end_session(session, ending);
+        self.stored(env)
     }
 
-    /// Starts loading the NER model, and returns a warning once if that has failed.
+    #[napi(catch_unwind, ts_args_type = "inHost: () => Promise<string[]>")]
+    pub async fn expire(&self, in_host: Callback<(), Vec<String>>) -> napi::Result<()> {
+        self.run(move |engine| engine.expire(|| callback::call(&in_host, ()))).await
+    }
+
     #[napi(catch_unwind)]
     pub fn model_warning(&self) -> Option<String> {
-        Recognizer(&self.redactor.policy.config).warning()
+        self.0.model_warning()
     }
 }

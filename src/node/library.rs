@@ -1,19 +1,23 @@
 //! What the package's public functions call.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::{
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use napi::bindgen_prelude::{Float64Array, Uint32Array, Utf16String};
 use napi_derive::napi;
-use serde_json::Value;
+use serde_json::json;
 
-use super::{in_background, to_js};
+use super::in_background;
 use crate::{
     Error,
-    config::{self, Config, Strategy},
-    detect::{self, Entity, Label, Source},
-    recognizer::Recognizer,
+    config::{self, Config, RiskLevel, Strategy},
+    detect::{self, Entity, Recognizer, Source},
+    engine::stateless::{self, Endpoint, Route, Ruling, Setting},
+    label::Label,
     redact::{self, Policy},
-    text::check_length,
+    text::{Json, check_length},
 };
 
 /// A label crosses as its place in this list.
@@ -43,8 +47,15 @@ fn pack(entities: &[Entity]) -> Option<Float64Array> {
 }
 
 #[napi(catch_unwind)]
-fn load_config(settings: Value) -> napi::Result<Value> {
-    to_js(Config::load(&settings)?)
+fn load_config(settings: Json) -> napi::Result<Json> {
+    Ok(Json(json!(Config::load(&settings.0)?)))
+}
+
+#[napi(object)]
+struct ModelState {
+    pub loaded: bool,
+    /// Set the first time that there is no model.
+    pub warning: Option<String>,
 }
 
 #[napi]
@@ -55,8 +66,8 @@ struct Detector {
 #[napi]
 impl Detector {
     #[napi(constructor, catch_unwind)]
-    pub fn new(settings: Value) -> napi::Result<Self> {
-        Ok(Self { policy: Arc::new(Policy::new(Config::load(&settings)?)) })
+    pub fn new(settings: Json) -> napi::Result<Self> {
+        Ok(Self { policy: Arc::new(Policy::new(Config::load(&settings.0)?)) })
     }
 
     #[napi(catch_unwind)]
@@ -64,14 +75,13 @@ impl Detector {
         Ok(pack(&self.policy.scan(&text)?))
     }
 
-    /// Whether there is a model now, and a warning if this is the first time that there is none.
     #[napi(catch_unwind)]
-    pub async fn load_model(&self) -> napi::Result<(bool, Option<String>)> {
+    pub async fn load_model(&self) -> napi::Result<ModelState> {
         let policy = self.policy.clone();
         in_background(move || match Recognizer(&policy.config).load() {
-            Ok(loaded) => Ok((loaded, None)),
+            Ok(loaded) => Ok(ModelState { loaded, warning: None }),
             Err(error) if policy.config.ner.required => Err(error),
-            Err(_) => Ok((false, Recognizer(&policy.config).warning())),
+            Err(_) => Ok(ModelState { loaded: false, warning: Recognizer(&policy.config).warning() }),
         })
         .await
     }
@@ -97,10 +107,10 @@ fn redact(
     text: Utf16String,
     spans: Option<Float64Array>,
     labels: Vec<String>,
-    strategy: Value,
+    strategy: Json,
 ) -> napi::Result<Redaction> {
     check_length(text.len())?;
-    let strategy: Strategy = config::parse(&strategy).map_err(|error| match error {
+    let strategy: Strategy = config::parse(&strategy.0).map_err(|error| match error {
         Error::Setting { problem, .. } => Error::Argument(format!("strategy: {problem}")),
         other => other,
     })?;
@@ -141,4 +151,32 @@ fn find_stand_ins(text: Utf16String, stand_ins: Utf16String, lengths: Uint32Arra
     #[expect(clippy::cast_precision_loss, reason = "offsets are far below 2^52")]
     let numbers = found.flat_map(|(range, index)| [range.start, range.end, index].map(|n| n as f64));
     Ok(Float64Array::new(numbers.collect()))
+}
+
+#[napi(object)]
+struct CallRisk {
+    pub level: RiskLevel,
+    pub reason: String,
+}
+
+#[napi(catch_unwind)]
+fn classify_risk(tool: String, params: Json, cwd: Option<String>, declared: Json) -> napi::Result<CallRisk> {
+    let setting = Setting { cwd: cwd.as_deref().map(Path::new), declared: argument(declared)?, state: None };
+    let rating = stateless::classify(&tool, &params.0, setting);
+    Ok(CallRisk { level: rating.level, reason: rating.reason })
+}
+
+#[napi(catch_unwind)]
+async fn review_tool_call(call: Json, reviewer: Json) -> napi::Result<Ruling> {
+    Ok(stateless::review(&argument(call)?, argument::<Option<Endpoint>>(reviewer)?.as_ref()).await?)
+}
+
+#[napi(catch_unwind)]
+fn route_model(text: Utf16String, router: Json) -> napi::Result<Route> {
+    Ok(stateless::route_text(&text, &Policy::new(Config::load(&json!({ "router": router.0 }))?))?)
+}
+
+/// What a user of the library passed, which has not been checked against any type yet.
+fn argument<T: serde::de::DeserializeOwned>(json: Json) -> Result<T, Error> {
+    serde_json::from_value(json.0).map_err(|error| Error::Argument(error.to_string()))
 }

@@ -9,16 +9,18 @@ use super::{
     compaction::{self, Cut, Sign},
     forms::{self, Words},
     json,
-    memo::Memo,
-    placeholder::{self, HASH_DIGITS, LITERAL},
     policy::lies_in,
     spelling,
 };
 use crate::{
     Result,
-    detect::{self, Entity, Label},
-    keyed_hash::Key,
+    detect::{
+        self, Entity,
+        placeholder::{self, HASH_DIGITS, LITERAL},
+    },
+    label::Label,
     store::{Digest, Fingerprint, Reach, StoredPlaceholder},
+    text::{Key, Memo},
 };
 
 /// The label of what stands beside a cut in a summary. A fingerprint of each start of a value would spell it out, so

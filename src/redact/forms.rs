@@ -4,9 +4,10 @@ use std::{collections::HashSet, ops::Range, sync::Arc};
 
 use once_cell::sync::Lazy;
 
-use super::{compaction, placeholder::LITERAL, recovered::MASKED, spelling};
+use super::{compaction, recovered::MASKED, spelling};
 use crate::{
-    detect::{self, Entity, Label},
+    detect::{self, Entity, placeholder::LITERAL},
+    label::Label,
     store::{Reach, StoredPlaceholder},
     text::{Text, ascii, utf16},
 };

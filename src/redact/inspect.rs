@@ -4,13 +4,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Redactor, Tally, placeholder,
-    plain::{blank_vault, redact_into},
+    Redactor, Tally,
+    stateless::{blank_vault, redact_into},
 };
 use crate::{
     Result,
     config::{Action, Strategy},
-    detect::{self, Entity, Source},
+    detect::{self, Entity, Source, placeholder},
     store::SessionNames,
 };
 

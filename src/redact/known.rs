@@ -6,15 +6,15 @@ use super::{
     Policy,
     forms::{self, Words},
     fragments::Fragments,
-    json,
-    memo::Memo,
-    spelling,
+    json, spelling,
     trie::Trie,
 };
 use crate::{
     Result,
-    detect::{self, Entity, Label},
+    detect::{self, Entity},
+    label::Label,
     store::{Reach, StoredPlaceholder},
+    text::Memo,
 };
 
 pub struct Known {

@@ -5,23 +5,23 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Part, Redactor, placeholder};
+use super::Redactor;
 use crate::{
     Result,
-    detect::Entity,
-    text::{ascii, utf16},
+    conversation::Part,
+    detect::{Entity, placeholder},
 };
-
-/// For a hook, which the host gives 15 seconds. The provider then reads the whole prompt.
-pub const HOOK_BUDGET: Duration = Duration::from_secs(5);
 
 /// Whether a message is on a sensitive topic. The router's policies know.
 pub type TopicTest = Box<dyn Fn(&[u16], &[Entity]) -> bool + Send + Sync>;
 
+/// Where in a prompt the part is that its author wrote.
+pub type AsTyped = fn(&[u16]) -> Range<usize>;
+
 impl Redactor {
     /// What the rules and the model find in a message, each marked as routine or not.
     pub fn entities_in(&self, text: &[u16], more: &[String], deadline: Option<Instant>) -> Result<Vec<Entity>> {
-        let mut entities = self.policy.scan_with_model(text, as_typed(text), more, deadline)?;
+        let mut entities = self.policy.scan_with_model(text, (self.as_typed)(text), more, deadline)?;
         let is_name = |entity: &Entity| entity.label.as_str() == "PERSON";
         if entities.iter().any(is_name) {
             let hidden = placeholder::entities(text);
@@ -55,20 +55,4 @@ impl Redactor {
         found.reverse();
         Ok(found)
     }
-}
-
-/// A prompt without the time that the host puts before it and the line that it puts after, so that the model reads
-/// the same text in a hook and in the history.
-fn as_typed(text: &[u16]) -> Range<usize> {
-    let stamp = text.iter().take(48).position(|unit| ascii(*unit) == b']').filter(|_| ascii(text[0]) == b'[');
-    let is_time = |end: &usize| {
-        text[..*end].iter().filter(|unit| ascii(**unit) == b'-').count() >= 2 && text[..*end].contains(&b':'.into())
-    };
-    let start = stamp.filter(is_time).map_or(0, |end| end + 1);
-    let (footer, tail) = (utf16("\nRuntime: agent="), text.len().saturating_sub(1000).max(start));
-    let end =
-        text[tail..].windows(footer.len()).rposition(|window| window == footer).map_or(text.len(), |at| tail + at);
-    let blank = |unit: &&u16| ascii(**unit).is_ascii_whitespace();
-    let start = start + text[start..end].iter().take_while(blank).count();
-    start..end - text[start..end].iter().rev().take_while(blank).count()
 }

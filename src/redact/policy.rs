@@ -4,17 +4,18 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc, time::Instant};
 
 use serde::Serialize;
 
-use super::{json, memo::Memo, placeholder, spelling};
+use super::{json, spelling};
 use crate::{
     Result,
     config::{Action, Config},
-    detect::{self, Entity, Label},
-    recognizer::Recognizer,
-    text::check_length,
+    detect::{self, Entity, Recognizer, placeholder, terms::Terms},
+    label::Label,
+    text::{Memo, check_length},
 };
 
 pub struct Policy {
     pub config: Config,
+    terms: Option<Terms>,
     scans: Option<Memo<Arc<Scan>>>,
 }
 
@@ -28,12 +29,12 @@ struct Scan {
 
 impl Policy {
     pub fn new(config: Config) -> Self {
-        Self { config, scans: None }
+        Self { terms: Terms::new(&config.terms), config, scans: None }
     }
 
     /// For conversations: a text that was scanned before is not scanned again.
     pub fn remembering(config: Config) -> Self {
-        Self { config, scans: Some(Memo::new(|scan| scan.entities.len() + scan.exempt.len())) }
+        Self { scans: Some(Memo::new(|scan| scan.entities.len() + scan.exempt.len())), ..Self::new(config) }
     }
 
     /// All that the rules and the user's terms find, less the allowlist.
@@ -65,7 +66,7 @@ impl Policy {
     }
 
     fn terms_in(&self, text: &[u16]) -> Vec<Entity> {
-        let Some(terms) = self.config.terms.compiled() else { return Vec::new() };
+        let Some(terms) = &self.terms else { return Vec::new() };
         let find = |text: &[u16]| {
             let mut found = terms.find(text);
             found.extend(json::blank_line_breaks(text).iter().flat_map(|blanked| terms.find(blanked)));
@@ -162,6 +163,11 @@ pub(super) fn lies_in(ranges: &[Range<usize>], inner: &Range<usize>) -> bool {
 pub struct Tally(BTreeMap<Label, usize>);
 
 impl Tally {
+    /// How many values have each label.
+    pub fn counts(&self) -> BTreeMap<&str, usize> {
+        self.0.iter().map(|(label, count)| (label.as_str(), *count)).collect()
+    }
+
     pub fn count(&self) -> usize {
         self.0.values().sum()
     }

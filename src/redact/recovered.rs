@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
-use super::{Origin, Redactor, placeholder::LITERAL};
+use super::{Origin, Redactor};
 use crate::{
     Result,
-    detect::{Entity, Label},
+    detect::{Entity, placeholder::LITERAL},
+    label::Label,
     store::SessionNames,
     text::{Text, ascii, utf16},
 };

@@ -4,11 +4,12 @@ use std::{collections::HashSet, sync::Arc};
 
 use once_cell::sync::Lazy;
 
-use super::{Policy, json, known::Known, placeholder, policy::lies_in};
+use super::{Policy, json, known::Known, policy::lies_in};
 use crate::{
     Result,
     config::Config,
-    detect::{self, Entity, Label},
+    detect::{self, Entity, placeholder},
+    label::Label,
     store::{Spelling, StoredPlaceholder},
 };
 

@@ -1,55 +1,44 @@
-//! Text on its way to a person: revealing values to the owner, and keeping them from everyone else.
-
-use serde::Deserialize;
-use serde_json::json;
+//! Text on its way to a person: restoring values for the owner, and keeping them from everyone else.
 
 use super::{
-    Redactor, Tally, destination, json,
-    placeholder::{self, LITERAL},
-    plain::{blank_vault, stand_in},
+    Hidden, Redactor, Tally, json,
     request::around,
     session::Session,
+    stateless::{blank_vault, stand_in},
 };
 use crate::{
     Result,
     config::Action,
-    detect,
+    detect::{
+        self,
+        placeholder::{self, LITERAL},
+    },
     store::SessionNames,
     text::{Rewrite, Text},
+    tool::{Chat, destination},
 };
 
-/// A conversation on a channel.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Chat {
-    pub channel: Option<String>,
-    pub id: Option<String>,
-}
-
-impl Chat {
-    /// One spelling for the several that the host uses: `4242`, `telegram:4242`, `user:4242`.
-    pub fn address(&self) -> Option<String> {
-        let (channel, id) = (self.channel.as_deref().unwrap_or_default(), self.id.as_deref()?);
-        let id = id.strip_prefix(&format!("{channel}:")).unwrap_or(id);
-        let id = ["user:", "chat:", "channel:", "group:"].iter().find_map(|kind| id.strip_prefix(kind)).unwrap_or(id);
-        Some(format!("{channel}:{id}").to_lowercase())
-    }
+/// What the outbound gate did to a message.
+pub struct Gated {
+    pub hidden: Hidden,
+    /// The values that passed with a warning.
+    pub warned: Tally,
 }
 
 impl Redactor {
     /// A piece of a streamed reply: what can be shown now, and how many units at its end may be the start of a
     /// placeholder and must wait for the next piece.
-    pub fn reveal_piece(&self, names: &SessionNames, text: &[u16], to_owner: bool) -> Result<(Text, usize)> {
+    pub fn restore_piece(&self, names: &SessionNames, text: &[u16], to_owner: bool) -> Result<(Text, usize)> {
         let ready = &text[..placeholder::unfinished(text)];
-        Ok((self.reveal_with(names, ready, to_owner, |_, _| Ok(()))?, text.len() - ready.len()))
+        Ok((self.restore_with(names, ready, to_owner, |_, _| Ok(()))?, text.len() - ready.len()))
     }
 
     /// A whole reply as its reader may see it.
-    pub fn reveal(&self, names: &SessionNames, text: &[u16], to_owner: bool) -> Result<Text> {
-        self.reveal_with(names, text, to_owner, |session, shown| session.note_literal_lines(shown))
+    pub fn restore_reply(&self, names: &SessionNames, text: &[u16], to_owner: bool) -> Result<Text> {
+        self.restore_with(names, text, to_owner, |session, shown| session.note_literal_lines(shown))
     }
 
-    fn reveal_with(
+    fn restore_with(
         &self,
         names: &SessionNames,
         text: &[u16],
@@ -85,8 +74,8 @@ impl Redactor {
         })
     }
 
-    /// The last gate before a channel. Returns each text as it may be sent, or `None` where that is as it is.
-    pub fn gate(&self, names: &SessionNames, chat: &Chat, texts: &[&[u16]]) -> Result<Vec<Option<Text>>> {
+    /// The last gate before a channel.
+    pub fn redact_outbound(&self, names: &SessionNames, chat: &Chat, texts: &[&[u16]]) -> Result<Gated> {
         let found = texts.iter().map(|text| self.policy.scan(text)).collect::<Result<Vec<_>>>()?;
         let config = &self.policy.config;
         let address = chat.address().unwrap_or_default();
@@ -119,11 +108,6 @@ impl Redactor {
             }
             Ok(gated)
         })?;
-        for (decision, tally) in [("redact", hidden), ("warn", warned)] {
-            if !tally.is_empty() {
-                self.audit(names, "outbound", decision, json!({ "channel": chat.channel, "labels": tally }))?;
-            }
-        }
-        Ok(gated)
+        Ok(Gated { hidden: Hidden { texts: gated, tally: hidden }, warned })
     }
 }

@@ -2,26 +2,20 @@
 
 use std::ops::Range;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
-    Redactor, Tally, access, destination,
-    escape::Format,
-    json,
-    placeholder::{self, LITERAL},
-    plain::stand_in,
-    policy::lies_in,
-    recovered,
-    session::Session,
-    structure::Structure,
-    tool_args::format_of_result,
-    trie::Trie,
+    Redactor, Tally, escape::Format, json, policy::lies_in, recovered, session::Session, stateless::stand_in,
+    structure::Structured, tool_args::format_of_result, trie::Trie,
 };
 use crate::{
     Result,
     config::Strategy,
-    detect::{self, Entity},
+    conversation::Part,
+    detect::{
+        self, Entity,
+        placeholder::{self, LITERAL},
+    },
     store::SessionNames,
     text::{Rewrite, Text, ascii},
 };
@@ -33,42 +27,39 @@ Use a placeholder exactly as written, brackets included, wherever you would use 
 Do not guess, split, encode or invent placeholders or their values. Sending one off the machine may need the user's approval; if that is refused, say so and do not try another way.
 If you cannot do the task without seeing a value, ask for it with the tool fogclaw_request_access.";
 
-type Unmasked<'a> = (&'a [u16], &'a [Range<usize>]);
+/// A text, with the stretches of it that a host had masked.
+pub type Unmasked<'a> = (&'a [u16], &'a [Range<usize>]);
 
-/// Where a text stands in a model request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Part {
-    /// The system prompt, with the workspace's files.
-    System,
-    /// A tool's description.
-    Tool,
-    /// What a person wrote.
-    Prompt,
-    /// What the host or another session wrote in a person's place.
-    Relayed,
-    Result,
-    /// A tool result that no middleware has seen.
-    UnseenResult,
-    Reply,
-    /// The model's reasoning.
-    Work,
-    /// The arguments of one of its tool calls, as JSON.
-    Arguments,
-    /// What a block holds that we do not know, as JSON.
-    Block,
+/// Texts with their values hidden.
+#[derive(Debug, Default)]
+pub struct Hidden {
+    /// `None` where nothing changes.
+    pub texts: Vec<Option<Text>>,
+    pub tally: Tally,
 }
 
-impl Part {
-    fn origin(self) -> Origin {
-        match self {
-            Self::System | Self::Tool | Self::UnseenResult => Origin::Outside,
-            Self::Prompt | Self::Relayed | Self::Result | Self::Work | Self::Arguments | Self::Block => {
-                Origin::Conversation
-            }
-            Self::Reply => Origin::Reply,
+/// What the placeholders in a tool's result are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResultSource {
+    /// Plain text.
+    Outside,
+    /// The session's own.
+    Session,
+    /// The same, and the result may show the values that the owner has revealed.
+    Revealing,
+    /// The same, in data that only the transcript gets.
+    Details,
+}
+
+fn with_origins<'a>(texts: &[(&'a [u16], Part)]) -> Vec<(&'a [u16], Origin)> {
+    let origin = |part: Part| match part {
+        Part::System | Part::Tool | Part::UnseenResult => Origin::Outside,
+        Part::Prompt | Part::Relayed | Part::Result | Part::Work | Part::Arguments | Part::Block => {
+            Origin::Conversation
         }
-    }
+        Part::Reply => Origin::Reply,
+    };
+    texts.iter().map(|(text, part)| (*text, origin(*part))).collect()
 }
 
 /// Who wrote a text, which decides what a placeholder in it means.
@@ -83,75 +74,27 @@ pub(super) enum Origin {
 }
 
 impl Redactor {
-    /// Each text as `model` may get it, or `None` where nothing changes. One that is named as local gets the values.
-    pub fn redact_request(
-        &self,
-        names: &SessionNames,
-        model: &str,
-        texts: &[(&[u16], Part)],
-    ) -> Result<Vec<Option<Text>>> {
-        let read = |(text, part): &(&[u16], Part)| {
-            matches!(part, Part::Arguments | Part::Block).then(|| Structure::read(text, *part)).flatten()
-        };
-        let structures: Vec<_> = texts.iter().map(read).collect();
-        let (mut leaves, mut spans) = (Vec::with_capacity(texts.len()), Vec::with_capacity(texts.len()));
-        for ((text, part), structure) in texts.iter().zip(&structures) {
-            let start = leaves.len();
-            match structure {
-                Some(structure) => leaves.extend(structure.leaves.iter().map(|leaf| (&leaf[..], *part))),
-                None => leaves.push((*text, *part)),
-            }
-            spans.push(start..leaves.len());
-        }
-        let find = || {
-            let mut found = self.hidden_in(&leaves)?;
-            for (structure, span) in
-                structures.iter().zip(&spans).filter_map(|(read, span)| Some((read.as_ref()?, span)))
-            {
-                let in_outline = self.hidden_in(&[(&structure.outline, Part::Work)])?.concat();
-                structure.share_out(&in_outline, &mut found[span.clone()]);
-            }
-            Ok(found)
-        };
-        let mut changes = self.redact_texts(names, model, &leaves, find)?;
-        let whole = |(structure, span): (&Option<Structure>, &Range<usize>)| match structure {
-            Some(structure) => structure.with(&changes[span.clone()]),
-            None => changes[span.start].take(),
-        };
-        Ok(structures.iter().zip(&spans).map(whole).collect())
+    /// The texts of a request as a cloud model may get them.
+    pub fn hide_request(&self, names: &SessionNames, texts: &[(&[u16], Part)]) -> Result<Hidden> {
+        let structured = Structured::new(texts);
+        let leaves = structured.leaves();
+        let mut found = self.hidden_in(&leaves)?;
+        structured.add_found_by_keys(&mut found, |outline| Ok(self.hidden_in(&[(outline, Part::Work)])?.concat()))?;
+        let leaves = with_origins(&leaves);
+        self.in_session(names, |session| {
+            let (redacted, tally) = session.redact(&leaves, found, |_| true)?;
+            Ok(Hidden { texts: structured.join(session.with_revealed(&leaves, redacted)?), tally })
+        })
     }
 
-    fn redact_texts(
-        &self,
-        names: &SessionNames,
-        model: &str,
-        texts: &[(&[u16], Part)],
-        find: impl FnOnce() -> Result<Vec<Vec<Entity>>>,
-    ) -> Result<Vec<Option<Text>>> {
-        let texts = &texts.iter().map(|(text, part)| (*text, part.origin())).collect::<Vec<_>>();
-        if self.policy.config.router.is_named(model) {
-            // The router has a record of its own.
-            if !self.policy.config.router.enabled {
-                self.audit(names, "model_request", "local", json!({ "model": model }))?;
-            }
-            return self.in_session(names, |session| session.restore_all(texts));
-        }
-        let found = find()?;
-        let (redacted, tally) = self.in_session(names, |session| {
-            let (redacted, tally) = session.redact(texts, found, |_| true)?;
-            Ok((session.with_revealed(texts, redacted)?, tally))
-        })?;
-        let decision = if tally.is_empty() { "pass" } else { "redact" };
-        self.audit(names, "model_request", decision, json!({ "model": model, "labels": tally }))?;
-        Ok(redacted)
+    /// The texts of a request with their values, for a model that is named as local. `None` where nothing changes.
+    pub fn restore_request(&self, names: &SessionNames, texts: &[(&[u16], Part)]) -> Result<Vec<Option<Text>>> {
+        let structured = Structured::new(texts);
+        let restored = self.in_session(names, |session| session.restore_all(&with_origins(&structured.leaves())))?;
+        Ok(structured.join(restored))
     }
 
-    /// Scans texts ahead of a synchronous hook, which then finds them remembered.
-    pub fn foresee(&self, texts: &[&[u16]]) -> Result<()> {
-        texts.iter().try_for_each(|text| self.policy.scan(text).map(drop))
-    }
-
-    /// Before [`Self::redact_result`]: if the call read a file, its name says how the values in it are spelled.
+    /// Before [`Self::hide_result`]: if the call read a file, its name says how the values in it are spelled.
     pub fn learn_from_file(&self, names: &SessionNames, tool: &str, params: &Value, texts: &[&[u16]]) -> Result<()> {
         let format = format_of_result(tool, params);
         if format == Format::Unknown {
@@ -168,35 +111,11 @@ impl Redactor {
         })
     }
 
-    /// A tool's result as it arrives. Each text comes with the stretches that the host had masked.
-    pub fn redact_new_result(&self, names: &SessionNames, tool: &str, texts: &[Unmasked]) -> Result<Vec<Option<Text>>> {
-        self.redact_result(names, tool, texts, false)
-    }
-
-    /// The same result with its details, as the host stores it.
-    pub fn redact_stored_result(
-        &self,
-        names: &SessionNames,
-        tool: &str,
-        texts: &[&[u16]],
-    ) -> Result<Vec<Option<Text>>> {
-        self.redact_result(names, tool, &texts.iter().map(|text| (*text, &[][..])).collect::<Vec<_>>(), true)
-    }
-
-    fn redact_result(
-        &self,
-        names: &SessionNames,
-        tool: &str,
-        unmasked: &[Unmasked],
-        seen: bool,
-    ) -> Result<Vec<Option<Text>>> {
-        let ours = seen || destination::stays_in_session(tool);
-        let texts: Vec<_> = unmasked
-            .iter()
-            .map(|(text, _)| (*text, if ours { Origin::Conversation } else { Origin::Outside }))
-            .collect();
-        // The second time is in a synchronous hook, where only the rules may run.
-        let part = if seen { Part::Result } else { Part::UnseenResult };
+    /// A tool's result, before the host stores it.
+    pub fn hide_result(&self, names: &SessionNames, unmasked: &[Unmasked], source: ResultSource) -> Result<Hidden> {
+        let origin = if source == ResultSource::Outside { Origin::Outside } else { Origin::Conversation };
+        let texts: Vec<_> = unmasked.iter().map(|(text, _)| (*text, origin)).collect();
+        let part = if source == ResultSource::Details { Part::Result } else { Part::UnseenResult };
         let mut found = self.hidden_in(&texts.iter().map(|(text, _)| (*text, part)).collect::<Vec<_>>())?;
         for ((text, stretches), found) in unmasked.iter().zip(&mut found).filter(|((_, all), _)| !all.is_empty()) {
             *found = detect::merge([std::mem::take(found), recovered::entities(text, stretches)].concat());
@@ -204,15 +123,19 @@ impl Redactor {
         // The host masks some keys in stored results beyond repair, so secrets are replaced whatever the setting.
         let everything = self.policy.config.redact_transcripts;
         let replaces = |entity: &Entity| everything || entity.label.is_secret() || entity.label == LITERAL;
-        let (redacted, tally) = self.in_session(names, |session| {
+        self.in_session(names, |session| {
             let (redacted, tally) = session.redact(&texts, found, replaces)?;
-            let answers_request = !seen && access::TOOLS.contains(&tool);
-            Ok((if answers_request { session.with_revealed(&texts, redacted)? } else { redacted }, tally))
-        })?;
-        if !tally.is_empty() {
-            self.audit(names, "tool_result", "redact", json!({ "tool": tool, "labels": tally }))?;
-        }
-        Ok(redacted)
+            let texts =
+                if source == ResultSource::Revealing { session.with_revealed(&texts, redacted)? } else { redacted };
+            Ok(Hidden { texts, tally })
+        })
+    }
+
+    /// A text with each value that the rules find masked for good. It needs neither the store nor a model.
+    pub fn mask(&self, text: &[u16]) -> Result<Option<Text>> {
+        let mut found = around(self.policy.hidden(text)?, &placeholder::find(text), text);
+        found.retain(|entity| self.policy.config.redact_transcripts || entity.label.is_secret());
+        Ok((!found.is_empty()).then(|| super::redact(text, &found, Strategy::Mask).text))
     }
 }
 

@@ -2,31 +2,34 @@
 
 use std::{
     collections::HashMap,
-    path::Path,
     sync::{Arc, Mutex, PoisonError},
 };
 
-use serde_json::{Value, json};
-
-use super::{Policy, escape::Format, forgotten::Forgotten, known::Known, memo::Memo, names::TopicTest, vault::Vault};
+use super::{
+    Policy,
+    escape::Format,
+    forgotten::Forgotten,
+    known::Known,
+    names::{AsTyped, TopicTest},
+    vault::Vault,
+};
 use crate::{
     Result,
-    audit::{Audit, Trail},
     config::{Config, Strategy},
     detect::{self, Entity},
-    keyed_hash::Key,
     store::{SessionId, SessionNames, Store, Transaction},
-    text::utf16,
+    text::{Key, Memo, utf16},
 };
 
 const CACHED_SESSIONS: usize = 32;
 
+/// Hides and restores values within the sessions of a store.
 pub struct Redactor {
     pub policy: Policy,
-    pub store: Store,
+    pub(super) store: Arc<Store>,
     pub(super) is_sensitive: TopicTest,
+    pub(super) as_typed: AsTyped,
     pub(super) topics: Memo<bool>,
-    pub trails: Audit,
     /// Under `None` are the values of all sessions.
     cache: Mutex<HashMap<Option<SessionId>, Cached>>,
 }
@@ -42,7 +45,7 @@ struct Cached {
 }
 
 /// One session, for the length of one transaction.
-pub(super) struct Session<'a> {
+pub(crate) struct Session<'a> {
     /// `None` if the host did not say which session this is. Then every session's values are hidden, behind
     /// hashes that no session resolves.
     pub id: Option<SessionId>,
@@ -54,19 +57,18 @@ pub(super) struct Session<'a> {
 }
 
 impl Redactor {
-    /// `state` is the host's state folder.
-    pub fn new(config: Config, state: &Path, is_sensitive: TopicTest) -> Self {
+    pub fn new(config: Config, store: Arc<Store>, is_sensitive: TopicTest, as_typed: AsTyped) -> Self {
         Self {
             policy: Policy::remembering(config),
-            store: Store::new(state),
+            store,
             is_sensitive,
+            as_typed,
             topics: Memo::new(|_| 0),
-            trails: Audit::new(state),
             cache: Mutex::default(),
         }
     }
 
-    pub(super) fn in_session<T>(
+    pub(crate) fn in_session<T>(
         &self,
         names: &SessionNames,
         work: impl FnOnce(&mut Session) -> Result<T>,
@@ -116,18 +118,6 @@ impl Redactor {
     pub fn audit_name(&self, names: &SessionNames) -> Result<Option<String>> {
         audit_name(&self.store, names, |title| self.policy.scan_all(title))
     }
-
-    /// Writes a decision to the trail. `details` is an object.
-    pub(super) fn audit(&self, names: &SessionNames, event: &str, decision: &str, details: Value) -> Result<()> {
-        if !self.policy.config.audit_enabled {
-            return Ok(());
-        }
-        let mut record = json!({ "session": self.audit_name(names)?, "event": event, "decision": decision });
-        if let (Some(record), Value::Object(details)) = (record.as_object_mut(), details) {
-            record.extend(details);
-        }
-        self.trails.write(Trail::Redaction, record)
-    }
 }
 
 /// The session's name for a record. A key can hold a phone number or an address, which becomes a hash.
@@ -135,7 +125,7 @@ pub fn audit_name(store: &Store, names: &SessionNames, scan: impl Fn(&[u16]) -> 
     let Some(title) = names.title().map(utf16) else { return Ok(None) };
     let entities = scan(&title);
     let key = if entities.is_empty() { None } else { Some(store.transact(|store| store.key())?.derive("audit")) };
-    let redaction = super::plain::redact_into(&mut Vault::new(key), &title, &entities, Strategy::Hash);
+    let redaction = super::stateless::redact_into(&mut Vault::new(key), &title, &entities, Strategy::Hash);
     Ok(Some(String::from_utf16_lossy(&redaction.text)))
 }
 

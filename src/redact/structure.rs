@@ -1,10 +1,13 @@
 //! A JSON value in a request, such as a tool call's arguments. Each string and number is read by itself, where no
 //! escape disguises a value, and again with the keys around it, which say what it is.
 
+use std::ops::Range;
+
 use serde_json::Value;
 
-use super::Part;
 use crate::{
+    Result,
+    conversation::Part,
     detect::Entity,
     text::{Text, utf16},
 };
@@ -14,20 +17,76 @@ const LONGEST_IN_OUTLINE: usize = 1024;
 /// Less than the smallest picture takes in base64.
 const SHORTEST_MEDIA: usize = 64;
 
-pub struct Structure {
+/// The texts of a request, with those that are JSON taken apart.
+pub struct Structured<'a> {
+    texts: &'a [(&'a [u16], Part)],
+    /// For each text, its structure if it has one, and where its leaves are among all.
+    structures: Vec<(Option<Structure>, Range<usize>)>,
+}
+
+impl<'a> Structured<'a> {
+    pub fn new(texts: &'a [(&'a [u16], Part)]) -> Self {
+        let mut end = 0;
+        let read = |(text, part): &(&[u16], Part)| {
+            let structure =
+                matches!(part, Part::Arguments | Part::Block).then(|| Structure::read(text, *part)).flatten();
+            let start = end;
+            end += structure.as_ref().map_or(1, |structure| structure.leaves.len());
+            (structure, start..end)
+        };
+        Self { texts, structures: texts.iter().map(read).collect() }
+    }
+
+    /// Each plain text, and each leaf of the others.
+    pub fn leaves(&self) -> Vec<(&[u16], Part)> {
+        let mut leaves = Vec::with_capacity(self.texts.len());
+        for ((text, part), (structure, _)) in self.texts.iter().zip(&self.structures) {
+            match structure {
+                Some(structure) => leaves.extend(structure.leaves.iter().map(|leaf| (&leaf[..], *part))),
+                None => leaves.push((*text, *part)),
+            }
+        }
+        leaves
+    }
+
+    /// `found` has the entities of each leaf.
+    pub fn add_found_by_keys(
+        &self,
+        found: &mut [Vec<Entity>],
+        scan: impl Fn(&[u16]) -> Result<Vec<Entity>>,
+    ) -> Result<()> {
+        for (structure, span) in &self.structures {
+            if let Some(structure) = structure {
+                structure.share_out(&scan(&structure.outline)?, &mut found[span.clone()]);
+            }
+        }
+        Ok(())
+    }
+
+    /// From the changes to the leaves, those to the texts.
+    pub fn join(&self, mut changes: Vec<Option<Text>>) -> Vec<Option<Text>> {
+        let whole = |(structure, span): &(Option<Structure>, Range<usize>)| match structure {
+            Some(structure) => structure.with(&changes[span.clone()]),
+            None => changes[span.start].take(),
+        };
+        self.structures.iter().map(whole).collect()
+    }
+}
+
+struct Structure {
     value: Value,
     part: Part,
     /// The keys, strings and numbers, in order.
-    pub leaves: Vec<Text>,
+    leaves: Vec<Text>,
     /// The value as JSON, without its long strings.
-    pub outline: Text,
+    outline: Text,
     /// For each unit of the outline that spells a part of a leaf, that leaf and the place in it.
     sources: Vec<Option<(usize, usize)>>,
 }
 
 impl Structure {
     /// `None` if `text` is no JSON, or nests too deeply. It is then read as any text is.
-    pub fn read(text: &[u16], part: Part) -> Option<Self> {
+    fn read(text: &[u16], part: Part) -> Option<Self> {
         let value: Value = serde_json::from_str(&String::from_utf16(text).ok()?).ok()?;
         let mut structure = Self { value: Value::Null, part, leaves: vec![], outline: vec![], sources: vec![] };
         structure.add(&value, "");
@@ -92,7 +151,7 @@ impl Structure {
     }
 
     /// Adds what was found in the outline to `found`, which has the entities of each leaf.
-    pub fn share_out(&self, in_outline: &[Entity], found: &mut [Vec<Entity>]) {
+    fn share_out(&self, in_outline: &[Entity], found: &mut [Vec<Entity>]) {
         for entity in in_outline {
             let places: Vec<_> = self.sources[entity.range()].iter().flatten().collect();
             for in_leaf in places.chunk_by(|one, next| one.0 == next.0) {
@@ -104,7 +163,7 @@ impl Structure {
     }
 
     /// The value as JSON, with each leaf that has changed. A number that has becomes a string.
-    pub fn with(&self, changes: &[Option<Text>]) -> Option<Text> {
+    fn with(&self, changes: &[Option<Text>]) -> Option<Text> {
         fn rebuilt(value: &Value, next: &mut impl FnMut() -> Option<String>) -> Value {
             match value {
                 Value::Object(members) => {

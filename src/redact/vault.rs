@@ -4,16 +4,15 @@ use std::{fmt::Write, ops::Range, sync::Arc};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{
-    forgotten::Forgotten,
-    json,
-    placeholder::{self, HASH_DIGITS, LITERAL},
-};
+use super::{forgotten::Forgotten, json};
 use crate::{
-    detect::{Entity, Label},
-    keyed_hash::Key,
+    detect::{
+        Entity,
+        placeholder::{self, HASH_DIGITS, LITERAL},
+    },
+    label::Label,
     store::{Spelling, StoredPlaceholder},
-    text::{Rewrite, Text},
+    text::{Key, Rewrite, Text},
 };
 
 pub struct Vault {

@@ -2,8 +2,7 @@
 
 use std::{fs, path::Path};
 
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use wildmatch::WildMatch;
 
 use super::{
@@ -12,11 +11,10 @@ use super::{
 };
 use crate::{
     Result,
-    config::Sensitivity,
-    guard::{Rating, RiskLevel, resolve},
-    hosts::openclaw::jobs,
-    redact::ToolCall,
-    store::Mark,
+    config::{RiskLevel, Sensitivity},
+    fs::resolve,
+    store::{Mark, SessionNames},
+    tool::{Call, Rating},
 };
 
 const WRITING_TOOLS: [&str; 6] = ["write", "edit", "apply_patch", "fs_write", "fs_delete", "fs_move"];
@@ -33,102 +31,60 @@ const INWARD_TOOLS: [&str; 9] = [
     "dismiss_task",
 ];
 
-#[derive(Debug, Default, Serialize)]
-pub struct Confinement {
-    /// Why the call must not run.
-    pub refusal: Option<String>,
-    /// The call may run only if the owner agrees to this.
-    pub question: Option<String>,
-    /// The parameters to run the call with, in place of its own.
-    pub overrides: Map<String, Value>,
-}
-
-impl Confinement {
-    fn refuse(why: &str) -> Self {
-        Self { refusal: Some(format!("FogClaw blocked this call: {why}. Do not try another way.")), ..Self::default() }
-    }
-
-    fn ask(level: Sensitivity, why: &str) -> Self {
-        Self { question: Some(format!("This session is {}, and {why}", level.as_str())), ..Self::default() }
-    }
+/// What a session's level means for one call.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub enum Confinement {
+    /// It may run. A command does so in the level's sandbox, if that has one.
+    #[default]
+    Run,
+    /// It must not run, for this reason.
+    Refuse(&'static str),
+    /// It may run only if the owner agrees. The text ends a sentence that begins with the session's level.
+    Ask(String),
 }
 
 impl Router {
-    /// `params` are those that will really run, and `rating` is theirs.
-    pub fn confine(&self, call: &ToolCall, params: &Value, rating: &Rating) -> Result<Confinement> {
-        if !self.settings().enabled || call.tool == "tool_call" {
-            return Ok(Confinement::default());
-        }
+    /// Raises the session to the level of the paths that the call names, and returns that level with what it means
+    /// for the call. `call` is as the model wrote it, `params` are those that will really run, and `rating` is theirs.
+    pub fn confine(
+        &self,
+        names: &SessionNames,
+        call: &Call,
+        params: &Value,
+        rating: &Rating,
+    ) -> Result<(Sensitivity, Confinement)> {
         let cwd = call.cwd.as_deref().unwrap_or(Path::new("."));
         let command = call.command().and(params["command"].as_str());
         let mut named: Vec<_> =
             paths::in_params(params).chain(command.into_iter().flat_map(paths::words)).map(String::from).collect();
         named.extend(rating.reads.iter().chain(&rating.writes).cloned());
-        let level = self.raise(&call.run.session, self.marked(&named, cwd)?)?.sensitivity;
+        let level = self.raise(names, self.marked(&named, cwd)?)?.sensitivity;
 
         if level == Sensitivity::Public {
             if let Some(refusal) = self.refusal_in_public(call, params)? {
-                return Ok(Confinement::refuse(refusal));
+                return Ok((level, Confinement::Refuse(refusal)));
             }
         } else {
             self.mark_writes(params, rating, cwd, level)?;
         }
-        let mut confinement = match command {
-            Some(command) => self.confine_command(call, command, cwd, level),
-            None if level >= Sensitivity::Sensitive => self.confine_tool(call, params, rating, cwd, level),
-            None => Confinement::default(),
-        };
-        confinement.overrides.extend(jobs::overrides(&call.tool, params, level));
-        Ok(confinement)
+        let is_confined = command.is_none() && level >= Sensitivity::Sensitive;
+        Ok((level, if is_confined { self.confine_tool(call, params, rating, cwd, level) } else { Confinement::Run }))
     }
 
-    fn refusal_in_public(&self, call: &ToolCall, params: &Value) -> Result<Option<&'static str>> {
+    fn refusal_in_public(&self, call: &Call, params: &Value) -> Result<Option<&'static str>> {
         if WRITING_TOOLS.contains(&call.tool.as_str()) && params.to_string().contains(WITHHELD) {
             return Ok(Some("it would write over notes that were kept from you. Add to the file with `edit`"));
         }
         let target =
             ["sessionKey", "sessionId"].map(|key| params[key].as_str().filter(|_| is_session_tool(&call.tool)));
         let private = target.iter().any(Option::is_some)
-            && self
-                .redactor
-                .store
-                .transact(|store| store.private_names())?
-                .iter()
-                .any(|(name, _)| target.contains(&Some(name)));
+            && self.store.transact(|store| store.private_names())?.iter().any(|(name, _)| target.contains(&Some(name)));
         Ok(private.then_some("that session is private and stays on the local model"))
-    }
-
-    fn confine_command(&self, call: &ToolCall, command: &str, cwd: &Path, level: Sensitivity) -> Confinement {
-        if !self.sandbox.is_on(level) {
-            return Confinement::default();
-        }
-        let leaves =
-            call.params["elevated"] == true || call.params["host"] == "node" || call.params["node"].is_string();
-        let wrapped = match (leaves, call.host_sandbox) {
-            (true, _) => Err("it would run on another machine or with raised rights".into()),
-            (false, true) if call.params["host"] != "gateway" => return Confinement::default(),
-            (false, _) => self.sandbox.wrap(command, cwd, level),
-        };
-        wrapped.map_or_else(
-            |why| {
-                Confinement::ask(
-                    level,
-                    &format!(
-                        "this command cannot be sandboxed: {why}. Run it anyway? {}",
-                        call.command().unwrap_or_default()
-                    ),
-                )
-            },
-            |command| Confinement {
-                overrides: Map::from_iter([("command".into(), command.into())]),
-                ..Confinement::default()
-            },
-        )
     }
 
     fn confine_tool(
         &self,
-        call: &ToolCall,
+        call: &Call,
         params: &Value,
         rating: &Rating,
         cwd: &Path,
@@ -138,30 +94,22 @@ impl Router {
         if WRITING_TOOLS.contains(&tool) {
             let outside = rating.writes.iter().any(|path| !resolve(path, cwd).starts_with(resolve("", cwd)));
             return match level {
-                Sensitivity::Critical => Confinement::refuse("the workspace is read-only in a critical session"),
-                _ if outside => Confinement::ask(
-                    level,
-                    &format!("the agent wants to write outside the workspace: {}", call.params["path"]),
-                ),
-                _ => Confinement::default(),
+                Sensitivity::Critical => Confinement::Refuse("the workspace is read-only in a critical session"),
+                _ if outside => {
+                    Confinement::Ask(format!("the agent wants to write outside the workspace: {}", call.params["path"]))
+                }
+                _ => Confinement::Run,
             };
         }
         let fetches = paths::in_params(params).any(|path| path.starts_with("http:") || path.starts_with("https:"));
         let inward = INWARD_TOOLS.contains(&tool) && params["runtime"] != "acp" && params.get("placement").is_none();
         let stays = call.is_reply() || inward || (rating.level == RiskLevel::Safe && !rating.off_machine && !fetches);
         if stays
-            || self
-                .settings()
-                .trusted_tools
-                .iter()
-                .any(|trusted| WildMatch::new_case_insensitive(trusted).matches(tool))
+            || self.settings.trusted_tools.iter().any(|trusted| WildMatch::new_case_insensitive(trusted).matches(tool))
         {
-            return Confinement::default();
+            return Confinement::Run;
         }
-        Confinement::ask(
-            level,
-            &format!("`{tool}` can send what it knows off this machine. Allow it with {}?", call.params),
-        )
+        Confinement::Ask(format!("`{tool}` can send what it knows off this machine. Allow it with {}?", call.params))
     }
 
     /// What a private session writes is private too. A memory file is shared with other sessions, so there it is
@@ -185,7 +133,7 @@ impl Router {
             .chain(edits)
             .filter_map(Value::as_str);
         let lines = texts.flat_map(|text| text.lines().chain(text.split(['"', '\n'])).chain(text.split(['\'', '\n'])));
-        self.redactor.store.transact(|store| {
+        self.store.transact(|store| {
             let key = store.key()?;
             let new = lines.filter(|line| !memory.is_empty() && !before.contains(line.trim()));
             new.filter_map(|line| line_hash(&key, line))

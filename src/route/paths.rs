@@ -13,9 +13,9 @@ use super::{Router, policies::Match, router::highest};
 use crate::{
     Result,
     config::Sensitivity,
-    guard::{LONGEST_PATH, resolve},
+    fs::{LONGEST_PATH, resolve},
     store::Mark,
-    tool_search,
+    tool::search,
 };
 
 /// How many entries of folders are looked at for all the globs of one call.
@@ -27,7 +27,7 @@ const PATH_KEYS: [&str; 10] =
 
 /// The parameters of a call as the host stores it, behind tool search too.
 fn params_of(tool_call: &Value) -> (&str, &Value) {
-    tool_search::behind(tool_call["name"].as_str().unwrap_or_default(), &tool_call["arguments"])
+    search::behind(tool_call["name"].as_str().unwrap_or_default(), &tool_call["arguments"])
 }
 
 /// The files and URLs that a stored call names.
@@ -80,7 +80,7 @@ impl Router {
         if paths.is_empty() {
             return Ok(None);
         }
-        let settings = self.settings();
+        let settings = &self.settings;
         let general = settings.paths.iter().map(|pattern| ("marked_path", Sensitivity::Sensitive, pattern));
         let by_rule = settings.rules.iter().filter(|rule| rule.enabled != Some(false)).flat_map(|rule| {
             rule.paths
@@ -88,8 +88,7 @@ impl Router {
                 .map(|pattern| (rule.name.as_str(), rule.sensitivity.unwrap_or(Sensitivity::Sensitive), pattern))
         });
         let marks: Vec<_> = general.chain(by_rule).filter(|(_, level, _)| *level > Sensitivity::Public).collect();
-        let (written, private) =
-            self.redactor.store.transact(|store| Ok((store.marks(Mark::File)?, store.highest_level()?)))?;
+        let (written, private) = self.store.transact(|store| Ok((store.marks(Mark::File)?, store.highest_level()?)))?;
         if marks.is_empty() && written.is_empty() && private.is_none() {
             return Ok(None);
         }

@@ -8,9 +8,8 @@ use super::{Router, paths};
 use crate::{
     Result,
     config::Sensitivity,
-    keyed_hash::Key,
     store::{Mark, SessionNames},
-    text::{Text, utf16},
+    text::{Key, Text, utf16},
 };
 
 pub const WITHHELD: &str = "[private: kept from the cloud by FogClaw]";
@@ -47,13 +46,13 @@ impl Router {
     ) -> Result<Vec<Option<Text>>> {
         let memory =
             tool.starts_with("memory_") || (tool == "read" && paths::reads_memory(&json!({ "arguments": params })));
-        if !self.settings().enabled
+        if !self.settings.enabled
             || !(memory || is_session_tool(tool))
             || self.level(names)?.sensitivity > Sensitivity::Public
         {
             return Ok(vec![None; texts.len()]);
         }
-        let private = self.redactor.store.transact(|store| store.private_names())?;
+        let private = self.store.transact(|store| store.private_names())?;
         let screen = |text: &&[u16]| {
             let original = Value::String(String::from_utf16_lossy(text));
             let mut value = original.clone();
@@ -107,11 +106,11 @@ impl Router {
 
     /// The host reminds a session of its subagents and commands, also of those from before a reset. Each list is a JSON
     /// string on a line of its own, and only a subagent's entry says which session it belongs to.
-    pub(super) fn without_earlier_work(&self, names: &SessionNames, text: &[u16]) -> Result<Option<Text>> {
+    pub fn without_earlier_work(&self, names: &SessionNames, text: &[u16]) -> Result<Option<Text>> {
         if !text.starts_with(&utf16("<<<BEGIN_OPENCLAW")) {
             return Ok(None);
         }
-        let private = self.redactor.store.transact(|store| store.private_names())?;
+        let private = self.store.transact(|store| store.private_names())?;
         if !private.iter().any(|(name, _)| names.key.as_ref().is_none_or(|key| key == name)) {
             return Ok(None);
         }
@@ -129,8 +128,8 @@ impl Router {
     }
 
     /// Without the paragraphs that a policy matches and the lines that a private session wrote; `None` if that is all of it.
-    pub(super) fn without_private_notes(&self, text: &[u16]) -> Result<Option<Text>> {
-        let (key, marks) = self.redactor.store.transact(|store| Ok((store.key()?, store.marks(Mark::Line)?)))?;
+    pub fn without_private_notes(&self, text: &[u16]) -> Result<Option<Text>> {
+        let (key, marks) = self.store.transact(|store| Ok((store.key()?, store.marks(Mark::Line)?)))?;
         let written: HashSet<_> = marks.into_iter().map(|(hash, _)| hash).collect();
         let text = String::from_utf16_lossy(text);
         let lines: Vec<_> = text.split_inclusive('\n').collect();

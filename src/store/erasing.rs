@@ -21,7 +21,7 @@ impl Store {
             let sessions = store.rows(sql, [key], |row| row.get(0))?;
             if sessions.is_empty() && key.is_some() {
                 return Err(Error::Argument(
-                    "the store has no session with that key. `openclaw sessions` lists them.".into(),
+                    "the store has no session with that key. Give it as your agent lists it.".into(),
                 ));
             }
             sessions.into_iter().map(|session| store.erase(session, Some(fingerprinter))).sum()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{SessionId, StoredPlaceholder, Transaction};
-use crate::{Error, Result, detect::Label, keyed_hash::Key};
+use crate::{Error, Result, label::Label, text::Key};
 
 /// The first half of a keyed hash.
 pub type Digest = [u8; 16];

@@ -28,7 +28,7 @@ pub use placeholders::{Spelling, StoredPlaceholder};
 pub use requests::{AccessRequest, Status};
 pub use sessions::{SessionId, SessionNames};
 
-use crate::{Error, Result, keyed_hash::Key, private_file};
+use crate::{Error, Result, fs::private_file, text::Key};
 
 /// `MIGRATIONS[n]` takes a store from format `n` to format `n + 1`.
 const MIGRATIONS: [&str; 2] = [

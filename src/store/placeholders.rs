@@ -3,7 +3,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use rusqlite::types::FromSqlError;
 
 use super::{SessionId, Transaction, from_blob, to_blob};
-use crate::{Error, Result, detect::Label, text::Text};
+use crate::{Error, Result, label::Label, text::Text};
 
 #[derive(Clone, Debug)]
 pub struct StoredPlaceholder {

@@ -1,4 +1,4 @@
-use serde::Deserialize;
+use napi_derive::napi;
 
 use super::Transaction;
 use crate::Result;
@@ -6,8 +6,8 @@ use crate::Result;
 pub type SessionId = i64;
 
 /// What the host calls a session. Each of its seams gives only some of these.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[napi(object)]
+#[derive(Clone, Debug, Default)]
 pub struct SessionNames {
     pub id: Option<String>,
     pub key: Option<String>,

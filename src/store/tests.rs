@@ -3,8 +3,9 @@ use std::{collections::HashSet, fs};
 use super::*;
 use crate::{
     config::{Config, Sensitivity},
-    detect::Label,
-    redact::{Part, Redactor, fingerprints},
+    conversation::Part,
+    label::Label,
+    redact::{Redactor, fingerprints},
     text::utf16,
 };
 
@@ -88,12 +89,14 @@ fn expire_after(store: &Store, days: u32) {
 fn a_session_that_comes_back_after_it_expired_has_its_values_hidden_its_placeholders_and_its_level() {
     let folder = tempfile::tempdir().unwrap();
     let config = Config::load(&serde_json::json!({ "model": "none" })).unwrap();
-    let (redactor, names) = (Redactor::new(config, folder.path(), Box::new(|_, _| false)), named("a:b", None));
+    let store = std::sync::Arc::new(Store::new(folder.path()));
+    let (redactor, names) =
+        (Redactor::new(config, store.clone(), Box::new(|_, _| false), |text| 0..text.len()), named("a:b", None));
     let sent = |text: &str| {
-        let changed = redactor.redact_request(&names, "cloud/big", &[(&utf16(text), Part::Prompt)]).unwrap();
+        let changed = redactor.hide_request(&names, &[(&utf16(text), Part::Prompt)]).unwrap().texts;
         String::from_utf16_lossy(changed[0].as_ref().unwrap())
     };
-    let store = &redactor.store;
+    let store = &*store;
     let level = || store.transact(|store| store.level(store.find_session(&names)?)).unwrap().sensitivity;
     sent("password=FakeNotLive99");
     store.transact(|store| store.raise_level(1, Sensitivity::Sensitive, "health_data")).unwrap();

@@ -17,7 +17,8 @@ mod wording;
 
 use std::ops::Range;
 
-use super::{Entity, Label, merge};
+use super::{Entity, merge};
+use crate::label::Label;
 use judge::{Verdict, judge};
 use key::Key;
 pub(super) use key::{Kind, kind};

@@ -9,7 +9,7 @@ use super::{
     vocabulary::Vocabulary,
     windows::{Room, Tokenized},
 };
-use crate::detect::Label;
+use crate::label::Label;
 
 struct Tag {
     label: Label,

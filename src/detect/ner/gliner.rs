@@ -10,7 +10,7 @@ use super::{
     vocabulary::Vocabulary,
     windows::{Room, Tokenized},
 };
-use crate::detect::Label;
+use crate::label::Label;
 
 /// Attention takes memory by the square of the length, even where the encoder sets no limit.
 const MOST_TOKENS: usize = 2048;

@@ -7,6 +7,7 @@ mod bio;
 mod folder;
 mod gliner;
 mod graph;
+pub(super) mod recognizer;
 mod spans;
 mod vocabulary;
 mod windows;

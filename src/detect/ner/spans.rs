@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::detect::{Entity, Label};
+use crate::{detect::Entity, label::Label};
 
 /// A run of words in one window.
 pub struct Span {

@@ -4,7 +4,8 @@ mod spelling;
 
 use std::collections::HashSet;
 
-use super::{Entity, Label, Source, fold, is_word, merge, rule::RULES, scan};
+use super::{Entity, Source, fold, is_word, merge, rule::RULES, scan};
+use crate::label::Label;
 
 fn utf16(text: &str) -> Vec<u16> {
     text.encode_utf16().collect()

@@ -3,20 +3,23 @@
 
 use serde_json::{Map, Value};
 
-use crate::config::Sensitivity;
+use crate::{config::Sensitivity, text::utf16};
 
+const NOTE_START: &str = "(FogClaw keeps this job local: ";
 const TOOLS: [&str; 2] = ["automations", "cron"];
 /// The members that hold what the model wrote, and those that hold more of them.
 const TEXTS: [&str; 4] = ["message", "text", "name", "description"];
 const HOLDERS: [&str; 4] = ["job", "patch", "data", "payload"];
 
 fn note(level: Sensitivity) -> String {
-    format!("(FogClaw keeps this job local: {})", level.as_str())
+    format!("{NOTE_START}{})", level.as_str())
 }
 
 /// The level that a job's note in `text` asks for.
-pub fn level_in(text: &str) -> Option<Sensitivity> {
-    Sensitivity::ALL[1..].iter().rev().copied().find(|level| text.contains(&note(*level)))
+pub fn level_in(text: &[u16]) -> Option<Sensitivity> {
+    let (start, mut levels) = (utf16(NOTE_START), Sensitivity::ALL[1..].iter().rev().copied());
+    let notes: Vec<_> = (0..text.len()).filter(|at| text[*at] == start[0] && text[*at..].starts_with(&start)).collect();
+    levels.find(|level| notes.iter().any(|at| text[*at..].starts_with(&utf16(&note(*level)))))
 }
 
 /// The parameters to set in a call of a session at `level`, so that any job that it makes or changes has that level.

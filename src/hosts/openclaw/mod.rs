@@ -1,16 +1,112 @@
-//! Where `OpenClaw` would leak or lose text by itself, and what is done about it.
+//! `OpenClaw`, with `FogClaw` as its plugin.
 //!
-//! [`Masks`] undoes the host's own masking of secrets, which cannot be written back to a file. [`PdfModel`] keeps the
-//! `pdf` tool from uploading a document. [`jobs`] hands a session's level on to the jobs that it schedules.
+//! [`OpenClaw`] is what the engine knows of it. [`setup`] plans the changes to its settings, and [`doctor`] checks them.
 
-pub mod jobs;
+pub mod doctor;
+mod jobs;
+mod markers;
 mod masks;
 mod pdf;
+pub mod setup;
 mod stubs;
 
-pub use masks::{Masks, StoredCall};
-pub use pdf::PdfModel;
-use serde_json::Value;
+use std::{env, path::PathBuf};
+
+use serde_json::{Map, Value};
+
+use crate::{
+    config::{Config, Sensitivity},
+    engine::{Asking, Call, Hint, Host, MaskedIn, Profile, Recovered, Seen, SessionNames},
+};
+
+/// The plugin's command.
+pub const COMMAND: &str = "openclaw fogclaw";
+
+/// What holds for every installation.
+pub const PROFILE: Profile = Profile {
+    redacts: true,
+    asking: Asking::ByApproval,
+    longest_question: 512,
+    setup_command: "openclaw fogclaw setup",
+    other_runtime_fix: "Set the model's `agentRuntime.id` to \"openclaw\", or run `openclaw fogclaw setup`.",
+    as_typed: markers::as_typed,
+};
+
+/// One installation.
+pub struct OpenClaw {
+    /// The setting by which it sends memory to a provider that is not named as local.
+    cloud_embedder: Option<String>,
+    pdf_model: pdf::PdfModel,
+    masks: masks::Masks,
+}
+
+impl OpenClaw {
+    /// `host_config` is the content of `openclaw.json`.
+    pub fn new(host_config: &Value, config: &Config) -> Self {
+        Self {
+            cloud_embedder: setup::cloud_embedders(host_config, &config.router).pop(),
+            pdf_model: pdf::PdfModel::new(host_config),
+            masks: masks::Masks::new(),
+        }
+    }
+}
+
+impl Host for OpenClaw {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn leak(&self) -> Option<String> {
+        let setting = self.cloud_embedder.as_ref()?;
+        Some(format!(
+            "FogClaw must keep this conversation on your machine, but memory search may send it to a cloud embedder. \
+             Set `{setting}` to \"local\" or \"none\", or run `{COMMAND} setup`."
+        ))
+    }
+
+    fn overrides(&self, call: &Call, level: Sensitivity) -> Map<String, Value> {
+        let mut overrides = jobs::overrides(&call.tool, &call.params, level);
+        overrides.extend(self.pdf_model.overrides(&call.tool, &call.params));
+        overrides
+    }
+
+    fn noted_level(&self, text: &[u16]) -> Option<Sensitivity> {
+        jobs::level_in(text)
+    }
+
+    fn see(&self, names: &SessionNames, seen: Seen) {
+        self.masks.see(names, seen);
+    }
+
+    fn recover(&self, names: &SessionNames, text: &[u16], place: MaskedIn) -> Option<Recovered> {
+        self.masks.recover(names, text, place)
+    }
+
+    fn hints<'t>(&self, text: &'t [u16], place: MaskedIn) -> Vec<Hint<'t>> {
+        masks::hints(text, place)
+    }
+
+    fn damage(&self, call: &Call, text: &[u16]) -> Option<&'static str> {
+        masks::would_damage(call, text).then_some(
+            "it holds a masked secret, such as `***]`, which would be written in the real one's place. Read the file \
+             again, and use the placeholders that you get.",
+        )
+    }
+}
+
+/// Its state folder, for a command that runs outside it.
+pub fn state_folder() -> PathBuf {
+    env::var_os("OPENCLAW_STATE_DIR")
+        .map_or_else(|| env::home_dir().unwrap_or_default().join(".openclaw"), PathBuf::from)
+}
+
+/// Why a call to this model was stopped, which came by a way on which its text cannot be changed.
+pub fn unprotected_call(model: &str) -> String {
+    format!(
+        "FogClaw cannot protect this call to {model}, so nothing was sent. List its provider under `models.providers` \
+         in openclaw.json and restart the gateway, or name the model as fogclaw/{model}."
+    )
+}
 
 /// Whether `openclaw.json` lets the plugin load and protect.
 pub fn is_switched_on(config: &Value) -> bool {

@@ -29,7 +29,10 @@ impl PdfModel {
             model.split_once('/').is_none_or(|(provider, _)| UPLOADED_TO.contains(&provider.to_lowercase().as_str()))
         };
         if let Some(model) = named(&params["model"]).or(self.0.as_deref()).filter(may_upload) {
-            overrides.insert("model".into(), format!("fogclaw/{}", crate::setup::split_profile(model).0).into());
+            overrides.insert(
+                "model".into(),
+                format!("fogclaw/{}", crate::hosts::openclaw::setup::split_profile(model).0).into(),
+            );
         }
         overrides
     }

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::text::{Text, ascii, utf16};
+use crate::{
+    engine::Recovered,
+    text::{ascii, utf16},
+};
 
 const ELLIPSIS: u16 = '…' as u16;
 /// How much of a long secret the host leaves at its start and at its end.
@@ -47,6 +50,9 @@ impl Stub {
 
 /// All that looks like a stub, from left to right.
 pub fn find(text: &[u16]) -> Vec<Stub> {
+    if !text.contains(&ELLIPSIS) && !text.contains(&u16::from(b'*')) {
+        return Vec::new();
+    }
     let (stars, key_body) = (utf16("***"), utf16("…redacted…"));
     let (mut stubs, mut at) = (Vec::<Stub>::new(), 0);
     while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
@@ -73,14 +79,6 @@ pub fn find(text: &[u16]) -> Vec<Stub> {
 
 fn is_in_brackets(before: &[u16]) -> bool {
     before.iter().rev().take(REACH).map(|unit| ascii(*unit)).find(|byte| b"[]\n".contains(byte)) == Some(b'[')
-}
-
-/// A text with values in the place of its stubs.
-#[derive(Debug, Default)]
-pub struct Recovered {
-    pub text: Text,
-    /// Where the values now stand.
-    pub values: Vec<Range<usize>>,
 }
 
 /// Fills each of `stubs` with what stands at the same place in `original`, if that is beyond doubt. `masked` may be

@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 
 use super::{
-    Field, ToolCall, command,
+    Field, command,
     restorer::{Outcome, Restorer, Slot, Unrestorable, apply},
 };
 use crate::{
     redact::escape::{Change, Format},
     shell,
     text::{Text, utf16},
+    tool::Call,
 };
 
 const OLD_TEXTS: [&str; 2] = ["oldText", "old_string"];
@@ -28,7 +29,7 @@ pub fn path_in(params: &serde_json::Value) -> Option<&str> {
 
 impl Restorer<'_> {
     /// Each field with its values, or `None` where nothing changes.
-    pub fn fields(&mut self, call: &ToolCall, fields: &[Field]) -> Outcome<Vec<Option<Text>>> {
+    pub fn fields(&mut self, call: &Call, fields: &[Field]) -> Outcome<Vec<Option<Text>>> {
         let mut edited = HashMap::default();
         if let Some(path) = path_in(&call.params).filter(|_| call.tool == "edit") {
             let named =
@@ -42,12 +43,12 @@ impl Restorer<'_> {
         }
         let restore = |(at, field): (usize, &Field)| {
             let text = edited.remove(&at).map_or_else(|| self.field(call, field), |text| Ok(Some(text)))?;
-            Ok(text.filter(|text| *text != field.text))
+            Ok(text.filter(|text| *text != field.text.0))
         };
         fields.iter().enumerate().map(restore).collect()
     }
 
-    fn field(&mut self, call: &ToolCall, field: &Field) -> Outcome<Option<Text>> {
+    fn field(&mut self, call: &Call, field: &Field) -> Outcome<Option<Text>> {
         let (text, slots) = (&field.text, self.slots(&field.text));
         let Some(first) = slots.first() else { return Ok(None) };
         let path = path_in(&call.params);

@@ -8,106 +8,76 @@ mod restorer;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
-
 use foldhash::HashSet;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use napi_derive::napi;
+use serde_json::Value;
 use wildmatch::WildMatch;
 
-pub(super) use command::sole_url;
 use restorer::Restorer;
 
-use super::{
-    Redactor, Run, Tally,
-    destination::{self, Destination},
-    escape::Format,
-    placeholder::{self, LITERAL},
-    session::Session,
-};
+use super::{Redactor, Tally, escape::Format, session::Session};
 use crate::{
     Result,
-    config::{RiskLevel, StandingApproval},
-    detect::Label,
-    guard::resolve,
+    config::StandingApproval,
+    detect::placeholder::{self, LITERAL},
+    label::Label,
     store::{SessionId, SessionNames, StoredPlaceholder},
-    text::Text,
+    text::{Text, Utf16},
+    tool::{
+        self, Call,
+        destination::{self, Destination},
+    },
 };
 
 /// Of lists and objects in a call's arguments. It bounds every later walk over them.
 const MAX_DEPTH: usize = 64;
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-#[expect(clippy::struct_excessive_bools, reason = "independent facts from the host")]
-pub struct ToolCall {
-    pub run: Run,
-    pub tool: String,
-    pub params: Value,
-    /// An `exec` whose command is JavaScript that calls other tools.
-    pub code_mode: bool,
-    /// Whether replies in this run show real values.
+/// What decides which of a session's values a call may get.
+#[derive(Clone, Copy, Debug)]
+pub struct Permit<'a> {
+    pub session: &'a SessionNames,
+    /// Replies in this run show real values.
     pub reveals: bool,
-    pub cwd: Option<PathBuf>,
-    /// What the tool's plugin says of it.
-    pub declared: Option<RiskLevel>,
-    /// The host runs this session's commands in a sandbox of its own.
-    pub host_sandbox: bool,
-    /// The host has no approvals, so the agent has to ask the owner in the chat.
-    pub asks_in_chat: bool,
-}
-
-impl ToolCall {
-    /// Whether it only speaks to the chat that the run came from.
-    pub fn is_reply(&self) -> bool {
-        matches!(destination::of(self), Destination::Reply)
-    }
-
-    /// What the call's paths are relative to.
-    fn folder(&self) -> PathBuf {
-        resolve(self.params["workdir"].as_str().unwrap_or_default(), self.cwd.as_deref().unwrap_or(".".as_ref()))
-    }
-
-    /// The shell command, if this call runs one.
-    pub fn command(&self) -> Option<&str> {
-        let shell = matches!(self.tool.as_str(), "exec" | "bash") && !self.code_mode;
-        self.params.get("command")?.as_str().filter(|_| shell)
-    }
+    pub sender_is_owner: bool,
 }
 
 /// The format of a call's result, which is that of the file that it reads.
 pub(super) fn format_of_result(tool: &str, params: &Value) -> Format {
     let path = match tool {
         "read" | "fs_read" => fields::path_in(params).map(String::from),
-        "exec" | "bash" => params["command"].as_str().and_then(command::sole_file),
+        "exec" | "bash" => params["command"].as_str().and_then(tool::sole_file),
         _ => None,
     };
     Format::of_file(&path.unwrap_or_default())
 }
 
 /// One string among a call's arguments. `params` has them too, but not lone surrogates.
+#[napi(object)]
+#[derive(Clone, Debug)]
 pub struct Field {
+    /// The keys that lead to it, joined by dots. It is empty for a key.
     pub path: String,
-    pub text: Text,
+    pub text: Utf16,
 }
 
 #[derive(Default)]
-pub struct Release {
+pub struct Restored {
     /// Each field with its values put back, or `None` where nothing changes.
     pub texts: Vec<Option<Text>>,
     /// The call may run only if the owner agrees to this.
     pub approval: Option<Approval>,
     /// Why the call must not run.
     pub refusal: Option<String>,
+    pub tally: Tally,
 }
 
-impl Release {
+impl Restored {
     fn refuse(why: &str) -> Self {
         Self { refusal: Some(format!("FogClaw blocked this call: {why}")), ..Self::default() }
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Approval {
     pub question: String,
     placeholders: Vec<(String, Label)>,
@@ -116,40 +86,35 @@ pub struct Approval {
 }
 
 impl Redactor {
-    /// `only_reads_here` is the guard's word on a shell command.
-    pub fn release(
-        &self,
-        call: &ToolCall,
-        fields: &[Field],
-        only_reads_here: impl FnOnce() -> bool,
-    ) -> Result<Release> {
+    /// Puts the values of a call's placeholders into its `fields`.
+    pub fn restore_arguments(&self, permit: Permit, call: &Call, fields: &[Field]) -> Result<Restored> {
         if nests_deeper(&call.params, MAX_DEPTH) {
-            return Ok(Release::refuse(&format!("its arguments are nested more than {MAX_DEPTH} deep.")));
+            return Ok(Restored::refuse(&format!("its arguments are nested more than {MAX_DEPTH} deep.")));
         }
         let placeholders: Vec<_> = fields.iter().flat_map(|field| placeholder::find(&field.text)).collect();
         if placeholders.is_empty() {
-            return Ok(Release::default());
+            return Ok(Restored::default());
         }
-        let local = call.command().is_some() && only_reads_here();
+        let local = call.command().is_some() && tool::only_reads_here(&call.params);
         let destination = if local { Destination::Local } else { destination::of(call) };
         if matches!(destination, Destination::Session) {
-            return Ok(Release::default());
+            return Ok(Restored::default());
         }
         let mut tally = Tally::default();
-        let release = self.in_session(&call.run.session, |session| {
+        let release = self.in_session(permit.session, |session| {
             let (mut names, mut unapproved) = (HashSet::default(), Vec::new());
             for (_, name) in placeholders {
                 session.vault.reserve(&name);
                 if session.vault.has_forgotten(&name) && !matches!(destination, Destination::Reply) {
-                    return Ok(Release::refuse(&format!(
+                    return Ok(Restored::refuse(&format!(
                         "the value behind {name} has been forgotten. Read it from its source again, or ask the user for it."
                     )));
                 }
                 let Some((entry, _)) = session.vault.resolve(&name) else { continue };
                 let literal = entry.label == LITERAL;
                 match &destination {
-                    Destination::Reply if !literal && (!call.reveals || entry.label.is_secret()) => continue,
-                    Destination::Elsewhere(to) if !literal && !names.contains(&name) && !session.may_send(call, entry, to)? => {
+                    Destination::Reply if !literal && (!permit.reveals || entry.label.is_secret()) => continue,
+                    Destination::Elsewhere(to) if !literal && !names.contains(&name) && !session.may_send(permit, call, entry, to)? => {
                         unapproved.push((name.clone(), entry.label.clone()));
                     }
                     _ => {}
@@ -160,7 +125,7 @@ impl Redactor {
             let mut restorer = Restorer::new(session.vault, &names, call.folder());
             let texts = match restorer.fields(call, fields) {
                 Ok(texts) => texts,
-                Err(cause) => return Ok(Release::refuse(&cause.advice())),
+                Err(cause) => return Ok(Restored::refuse(&cause.advice())),
             };
             // A value comes back in its new spelling when the file is read or the URL is echoed.
             for (name, spelled) in restorer.written {
@@ -170,28 +135,18 @@ impl Redactor {
                 Destination::Elsewhere(to) => Approval::of(unapproved, &call.tool, to),
                 _ => None,
             };
-            Ok(Release { texts, approval, refusal: None })
+            Ok(Restored { texts, approval, ..Restored::default() })
         })?;
-        if !tally.is_empty() {
-            let asked = if release.approval.is_some() { "ask" } else { "restore" };
-            let decision = if release.refusal.is_some() { "block" } else { asked };
-            self.audit(&call.run.session, "restore", decision, json!({ "tool": call.tool, "labels": tally }))?;
-        }
-        Ok(release)
+        Ok(Restored { tally, ..release })
     }
 
-    /// Records the owner's answer. A yes holds for the rest of the session.
-    pub fn answer(&self, names: &SessionNames, approval: &Approval, approved: bool) -> Result<()> {
-        if approved {
-            self.in_session(names, |session| {
-                let Some(id) = session.id else { return Ok(()) };
-                let mut entries = approval.placeholders.iter().filter_map(|(name, _)| session.vault.resolve(name));
-                entries.try_for_each(|(entry, _)| session.approve(id, entry, &approval.tool, &approval.destination))
-            })?;
-        }
-        let labels: Tally = approval.placeholders.iter().map(|(_, label)| label).collect();
-        let decision = if approved { "approve" } else { "deny" };
-        self.audit(names, "restore", decision, json!({ "tool": approval.tool, "labels": labels }))
+    /// Keeps the owner's yes, which holds for the rest of the session.
+    pub fn approve(&self, names: &SessionNames, approval: &Approval) -> Result<()> {
+        self.in_session(names, |session| {
+            let Some(id) = session.id else { return Ok(()) };
+            let mut entries = approval.placeholders.iter().filter_map(|(name, _)| session.vault.resolve(name));
+            entries.try_for_each(|(entry, _)| session.approve(id, entry, &approval.tool, &approval.destination))
+        })
     }
 }
 
@@ -202,12 +157,11 @@ impl Session<'_> {
         self.store.add_approval(id, &StoredPlaceholder { value, ..entry.clone() }, tool, to)
     }
 
-    fn may_send(&self, call: &ToolCall, entry: &StoredPlaceholder, to: &str) -> Result<bool> {
+    fn may_send(&self, permit: Permit, call: &Call, entry: &StoredPlaceholder, to: &str) -> Result<bool> {
         let Some(id) = self.id else { return Ok(false) };
         let standing = self.policy.config.restore_allow.iter().any(|rule| covers(rule, &entry.label, &call.tool, to));
-        let owners_own = call.run.sender_is_owner
-            && !entry.label.is_secret()
-            && self.store.typed_by_owner(id, &entry.placeholder)?;
+        let owners_own =
+            permit.sender_is_owner && !entry.label.is_secret() && self.store.typed_by_owner(id, &entry.placeholder)?;
         if (standing || owners_own) && call.tool == destination::MESSAGE {
             // The outbound gate would otherwise hide the value again.
             self.approve(id, entry, &call.tool, to)?;
@@ -217,6 +171,11 @@ impl Session<'_> {
 }
 
 impl Approval {
+    /// The labels of the values that it is about.
+    pub fn tally(&self) -> Tally {
+        self.placeholders.iter().map(|(_, label)| label).collect()
+    }
+
     fn of(mut placeholders: Vec<(String, Label)>, tool: &str, destination: String) -> Option<Self> {
         // The question has room for only a few, and no secret may go unnamed.
         placeholders.sort_by_key(|(name, label)| (!label.is_secret(), name.clone()));

@@ -6,11 +6,11 @@ use foldhash::HashMap;
 
 use super::file::File;
 use crate::{
-    guard::resolve,
+    detect::placeholder::{self, LITERAL},
+    fs::resolve,
     redact::{
         escape::{self, Change, Escape, Filling, Format, Place},
         json,
-        placeholder::{self, LITERAL},
         vault::Vault,
     },
     text::{MAX_UNITS, Rewrite, Text},

@@ -21,7 +21,8 @@ use self::{
 };
 use crate::{
     config::{RouterSettings, Sensitivity, TextPattern, ToolResults},
-    detect::{Entity, Label},
+    detect::Entity,
+    label::Label,
 };
 
 #[derive(Clone, Debug, PartialEq)]

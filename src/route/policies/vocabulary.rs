@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use crate::detect::Label;
+use crate::label::Label;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

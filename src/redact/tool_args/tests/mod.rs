@@ -1,6 +1,5 @@
 //! A session in a folder of its own, whose values are given, so that these tests do not rest on detection.
 
-mod any_call;
 mod files;
 #[cfg(unix)]
 mod formats;
@@ -9,13 +8,15 @@ use std::{fs, sync::Arc};
 
 use serde_json::{Value, json};
 
-use super::{Field, ToolCall};
+use super::{Field, Permit};
 use crate::{
     config::Config,
-    detect::{Entity, Label},
-    redact::{Redactor, Run, escape::Format},
-    store::SessionNames,
+    detect::Entity,
+    label::Label,
+    redact::{Redactor, escape::Format},
+    store::{SessionNames, Store},
     text::utf16,
+    tool::Call,
 };
 
 struct Agent {
@@ -27,8 +28,9 @@ struct Agent {
 impl Agent {
     fn new(settings: &Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
+        let store = Arc::new(Store::new(&folder.path().join("state")));
         let redactor =
-            Redactor::new(Config::load(settings).unwrap(), &folder.path().join("state"), Box::new(|_, _| false));
+            Redactor::new(Config::load(settings).unwrap(), store, Box::new(|_, _| false), |text| 0..text.len());
         Self {
             redactor: Arc::new(redactor),
             folder,
@@ -57,23 +59,18 @@ impl Agent {
         fs::write(self.folder.path().join(name), marked.replace(['«', '»'], "")).unwrap();
     }
 
-    fn describe(&self, tool: &str, params: &Value) -> ToolCall {
-        let run = Run { session: self.names.clone(), ..Run::default() };
-        ToolCall {
-            run,
-            tool: tool.into(),
-            params: params.clone(),
-            cwd: Some(self.folder.path().into()),
-            ..ToolCall::default()
-        }
+    fn describe(&self, tool: &str, params: &Value) -> Call {
+        Call { tool: tool.into(), params: params.clone(), cwd: Some(self.folder.path().into()), ..Call::default() }
     }
 
     /// The parameters with their values, or why the call is refused.
     fn call(&self, tool: &str, mut params: Value) -> Result<Value, String> {
         let (call, mut found) = (self.describe(tool, &params), Vec::new());
         strings(&mut params, "", &mut found);
-        let fields: Vec<_> = found.iter().map(|(path, text)| Field { path: path.clone(), text: utf16(text) }).collect();
-        let release = self.redactor.release(&call, &fields, || crate::guard::only_reads_here(&call.params)).unwrap();
+        let fields: Vec<_> =
+            found.iter().map(|(path, text)| Field { path: path.clone(), text: text.as_str().into() }).collect();
+        let permit = Permit { session: &self.names, reveals: false, sender_is_owner: false };
+        let release = self.redactor.restore_arguments(permit, &call, &fields).unwrap();
         for ((_, text), restored) in found.into_iter().zip(release.texts) {
             *text = restored.map_or_else(|| text.clone(), |restored| String::from_utf16_lossy(&restored));
         }

@@ -1,0 +1,158 @@
+//! Owns the settings, the store and the audit, and alone knows the order of the steps.
+//!
+//! A front end makes one call of an [`Engine`] for each event of a conversation. The engine knows its agent only
+//! through a [`Host`], and reaches a model only through [`Models`]. [`stateless`] has what needs no session.
+//!
+//! | Event | Entry point |
+//! | --- | --- |
+//! | A message arrives | [`Engine::record_message`] |
+//! | A run starts | [`Engine::check_prompt`] |
+//! | A model is called | [`Engine::prepare_request`] |
+//! | It replies | [`Engine::restore_reply`], [`Engine::record_reply`] |
+//! | It calls a tool | [`Engine::check_tool_call`], [`Engine::record_answer`] |
+//! | The tool returns | [`Engine::filter_result`], [`Engine::filter_stored_result`] |
+//! | A message is sent | [`Engine::filter_outbound`] |
+//! | A session ends | [`Engine::end_session`] |
+
+mod access;
+mod backlog;
+mod host;
+mod masks;
+mod own_tools;
+mod owner_command;
+mod prompt;
+mod questions;
+mod reply;
+mod request;
+mod result;
+mod retention;
+mod review;
+mod shorten;
+pub mod stateless;
+#[cfg(test)]
+mod tests;
+mod tool_call;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Instant,
+};
+
+pub use host::{Asking, Completed, Completion, Hint, Host, MaskedIn, ModelFacts, Models, Profile, Recovered, Seen};
+pub use own_tools::OwnToolCall;
+pub use owner_command::CommandReply;
+pub use prompt::{Admission, Message, Prompt, Run};
+pub use questions::{Answer, Question};
+pub use reply::{FinishedReply, Outbound, ReplyText, ShownText, WrittenCall};
+pub use request::{Prepared, Request};
+pub use result::{FilteredResult, StoredChanges, StoredResult, ToolResult};
+pub use retention::{Ending, forget};
+use serde_json::{Value, json};
+pub use shorten::Summary;
+pub use tool_call::{CheckedCall, ToolCall};
+
+use crate::{
+    Result,
+    audit::{Audit, Entry, Event, RedactionEntry, Subject},
+    config::Config,
+    detect::{Entity, Recognizer},
+    guard::Guardian,
+    redact::{Redactor, Tally},
+    route::{Policies, Router, Scanner},
+    sandbox::Sandbox,
+    store::Store,
+};
+pub use crate::{
+    conversation::{Change, Part, PastCall, Segment},
+    redact::{Field, GUIDANCE},
+    store::SessionNames,
+    tool::{Call, Chat},
+};
+
+/// `FogClaw` for one agent and its state folder. Every entry point may wait for the disk, a lock or a model, except
+/// those that say that they do not.
+pub struct Engine {
+    host: Box<dyn Host>,
+    state: PathBuf,
+    store: Arc<Store>,
+    audit: Audit,
+    redactor: Arc<Redactor>,
+    router: Router,
+    guardian: Guardian,
+    sandbox: Sandbox,
+    backlog: backlog::Backlog,
+    questions: questions::Questions,
+    details: result::Details,
+    summaries: shorten::Summaries,
+}
+
+impl Engine {
+    /// Checks the settings, and touches nothing in `state` until it is first used.
+    pub fn new(settings: &Value, state: &Path, host: impl FnOnce(&Config) -> Box<dyn Host>) -> Result<Self> {
+        let config = Config::load(settings)?;
+        let (host, store, routing) = (host(&config), Arc::new(Store::new(state)), config.router.clone());
+        let policies = Policies::new(&routing);
+        let is_sensitive = Box::new(move |text: &[u16], found: &[Entity]| policies.message(text, found).is_some());
+        let redactor = Arc::new(Redactor::new(config, store.clone(), is_sensitive, host.profile().as_typed));
+        Ok(Self {
+            state: state.into(),
+            audit: Audit::new(state),
+            sandbox: Sandbox::new(&routing, state),
+            router: Router::new(routing, store.clone(), redactor.clone(), state),
+            guardian: Guardian::new(store.clone()),
+            backlog: backlog::Backlog::default(),
+            questions: questions::Questions::new(),
+            details: result::Details::new(),
+            summaries: shorten::Summaries::new(),
+            host,
+            store,
+            redactor,
+        })
+    }
+
+    /// Starts loading the NER model, and returns a warning once if that has failed. It does not wait.
+    pub fn model_warning(&self) -> Option<String> {
+        Recognizer(self.config()).warning()
+    }
+
+    fn config(&self) -> &Config {
+        &self.redactor.policy.config
+    }
+
+    fn record<E: Entry>(&self, names: &SessionNames, entry: &E) -> Result<()> {
+        if !self.config().audit_enabled {
+            return Ok(());
+        }
+        let mut record = json!({ "session": self.redactor.audit_name(names)? });
+        if let (Value::Object(record), Value::Object(fields)) = (&mut record, json!(entry)) {
+            record.extend(fields);
+        }
+        self.audit.write(E::TRAIL, record)
+    }
+
+    /// Records what was done with some values, if there were any.
+    fn record_values(
+        &self,
+        names: &SessionNames,
+        event: Event,
+        decision: &str,
+        subject: Subject,
+        tally: &Tally,
+    ) -> Result<()> {
+        if tally.is_empty() {
+            return Ok(());
+        }
+        self.record(names, &RedactionEntry { event, decision, subject, labels: Some(tally.counts()) })
+    }
+}
+
+impl Scanner for Redactor {
+    fn scan(&self, text: &[u16]) -> Result<Vec<Entity>> {
+        self.policy.scan(text)
+    }
+
+    fn scan_prompt(&self, text: &[u16]) -> Result<Vec<Entity>> {
+        self.entities_in(text, &[], Some(Instant::now()))
+    }
+}

@@ -1,0 +1,105 @@
+//! What a model says, on its way to a person.
+
+use napi_derive::napi;
+
+use super::{Change, Chat, Engine, Seen, SessionNames};
+use crate::{
+    Result,
+    audit::{Event, Subject},
+    text::Utf16,
+};
+
+/// A reply, or as much of it as has not been shown.
+#[napi(object)]
+#[derive(Clone, Debug)]
+pub struct ReplyText {
+    pub session: SessionNames,
+    pub text: Utf16,
+    /// What [`Engine::check_prompt`] said of the run.
+    pub reveals: bool,
+    /// More of it is to come.
+    pub unfinished: bool,
+}
+
+/// A reply as its reader may see it.
+#[napi(object)]
+#[derive(Clone, Debug)]
+pub struct ShownText {
+    pub shown: Utf16,
+    /// Its end, which may be the start of a placeholder, and belongs before the next piece.
+    pub waiting: Utf16,
+}
+
+/// A reply that has ended.
+#[napi(object)]
+#[derive(Clone, Debug)]
+pub struct FinishedReply {
+    pub session: SessionNames,
+    pub calls: Vec<WrittenCall>,
+    /// The user was given the request's notice.
+    pub notice_shown: bool,
+}
+
+/// The strings of a tool call, as the model wrote them.
+#[napi(object)]
+#[derive(Clone, Debug)]
+pub struct WrittenCall {
+    pub id: String,
+    pub texts: Vec<Utf16>,
+}
+
+/// A message that is about to go to a channel.
+#[napi(object)]
+#[derive(Clone, Debug)]
+pub struct Outbound {
+    pub session: SessionNames,
+    pub chat: Chat,
+    pub texts: Vec<Utf16>,
+    /// Set for a reply whose stream did not pass us: whether its run shows real values.
+    pub reveals: Option<bool>,
+}
+
+impl Engine {
+    /// Puts back the values that the reader of a reply may see.
+    pub fn restore_reply(&self, ReplyText { session, text, reveals, unfinished }: &ReplyText) -> Result<ShownText> {
+        let (shown, waiting) = if *unfinished {
+            self.redactor.restore_piece(session, text, *reveals)?
+        } else {
+            (self.redactor.restore_reply(session, text, *reveals)?, 0)
+        };
+        Ok(ShownText { shown: Utf16(shown), waiting: Utf16(text[text.len() - waiting..].into()) })
+    }
+
+    /// Notes a reply before the host stores it. It does not wait: see [`Self::catch_up`].
+    pub fn record_reply(&self, FinishedReply { session, calls, notice_shown }: FinishedReply) {
+        for WrittenCall { id, texts } in calls {
+            self.host
+                .see(&session, Seen::Arguments { call_id: &id, texts: texts.into_iter().map(|text| text.0).collect() });
+        }
+        if notice_shown {
+            self.backlog.push(move |engine| {
+                engine.store.transact(|store| store.find_session(&session)?.map_or(Ok(()), |id| store.mark_told(id)))
+            });
+        }
+    }
+
+    /// Hides the values that a message's recipient may not have.
+    pub fn filter_outbound(&self, Outbound { session, chat, texts, reveals }: &Outbound) -> Result<Vec<Change>> {
+        self.catch_up()?;
+        let restore =
+            |text: &Utf16| reveals.map(|reveals| self.redactor.restore_reply(session, text, reveals)).transpose();
+        let restored = texts.iter().map(restore).collect::<Result<Vec<_>>>()?;
+        let current: Vec<_> = restored.iter().zip(texts).map(|(new, old)| new.as_deref().unwrap_or(old)).collect();
+        let gated = self.redactor.redact_outbound(session, chat, &current)?;
+        for (decision, tally) in [("redact", &gated.hidden.tally), ("warn", &gated.warned)] {
+            self.record_values(
+                session,
+                Event::Outbound,
+                decision,
+                Subject::Channel { channel: chat.channel.as_deref() },
+                tally,
+            )?;
+        }
+        Ok(Change::all(gated.hidden.texts.into_iter().zip(restored).map(|(hidden, restored)| hidden.or(restored))))
+    }
+}

@@ -1,0 +1,133 @@
+//! A tool's result, before the model and the transcript get it.
+
+use std::path::Path;
+
+use napi_derive::napi;
+
+use super::{Change, Engine, MaskedIn, PastCall, Seen, SessionNames, access};
+use crate::{
+    Result,
+    audit::{Event, Subject},
+    redact::ResultSource,
+    text::{Memo, Text, Utf16},
+    tool::{destination, search},
+};
+
+/// What a tool has returned.
+#[napi(object)]
+#[derive(Clone, Debug, Default)]
+pub struct ToolResult {
+    pub session: SessionNames,
+    pub call_id: String,
+    pub tool: String,
+    /// The call's, as JSON.
+    pub arguments: Utf16,
+    pub cwd: Option<String>,
+    /// The texts that the model gets.
+    pub content: Vec<Utf16>,
+    /// The strings of the data that the host keeps beside them.
+    pub details: Vec<Utf16>,
+}
+
+/// How a result must change.
+#[napi(object)]
+#[derive(Clone, Debug)]
+pub struct FilteredResult {
+    /// To the content.
+    pub changes: Vec<Change>,
+    /// A text to add to it.
+    pub note: Option<String>,
+    /// The details hold what was withheld from the content.
+    pub drop_details: bool,
+}
+
+/// A result's details as the host is about to store them.
+#[napi(object)]
+#[derive(Clone, Debug)]
+pub struct StoredResult {
+    pub call_id: String,
+    pub details: Vec<Utf16>,
+}
+
+/// How the details of a stored result must change.
+#[napi(object)]
+#[derive(Clone, Debug)]
+pub struct StoredChanges {
+    pub changes: Vec<Change>,
+}
+
+/// By call and text, what [`Engine::filter_result`] made of each detail. The host needs them as they are until it
+/// stores them, and then cannot wait for the store.
+pub struct Details(Memo<Option<Text>>);
+
+impl Details {
+    pub fn new() -> Self {
+        Self(Memo::new(|text| text.as_ref().map_or(0, |text| text.len() / 64)))
+    }
+}
+
+impl Engine {
+    /// Withholds what a private session knows from a result, and hides its values.
+    pub fn filter_result(&self, result: &ToolResult) -> Result<FilteredResult> {
+        self.catch_up()?;
+        let (names, cwd) = (&result.session, result.cwd.as_deref().map(Path::new));
+        let call = PastCall { id: &result.call_id, tool: &result.tool, arguments: &result.arguments };
+        let params = call.params();
+        let (tool, params) = search::behind(call.tool, &params);
+        let content: Vec<_> = result.content.iter().map(|text| &text[..]).collect();
+
+        let withheld = self.router.screen_result(names, tool, params, &content)?;
+        let screened: Vec<_> = withheld.iter().zip(&content).map(|(new, old)| new.as_deref().unwrap_or(old)).collect();
+        let hidden = self.hide_result(names, call, cwd, &screened)?;
+        let passed = hidden.iter().zip(&screened).map(|(new, old)| new.as_deref().unwrap_or(old).to_vec());
+        self.host.see(names, Seen::Result { call_id: call.id, texts: passed.collect() });
+
+        let drop_details = withheld.iter().any(Option::is_some);
+        if !drop_details && !result.details.is_empty() {
+            self.hide_details(result, tool)?;
+        }
+        let changes = Change::all(hidden.into_iter().zip(withheld).map(|(hidden, withheld)| hidden.or(withheld)));
+        Ok(FilteredResult { changes, note: self.questions.note_on(call.id), drop_details })
+    }
+
+    /// Hides the values in a result's details. It does not wait: what [`Self::filter_result`] has not seen is masked.
+    pub fn filter_stored_result(&self, StoredResult { call_id, details }: &StoredResult) -> Result<StoredChanges> {
+        let hide = |text: &Utf16| self.details.0.get((call_id, &text.0), || self.redactor.mask(text));
+        Ok(StoredChanges { changes: Change::all(details.iter().map(hide).collect::<Result<Vec<_>>>()?) })
+    }
+
+    /// The texts of a new result with their values hidden, those too that the host has masked.
+    pub(super) fn hide_result(
+        &self,
+        names: &SessionNames,
+        call: PastCall,
+        cwd: Option<&Path>,
+        texts: &[&[u16]],
+    ) -> Result<Vec<Option<Text>>> {
+        let params = call.params();
+        let (tool, params) = search::behind(call.tool, &params);
+        let recovered: Vec<_> =
+            texts.iter().map(|text| self.host.recover(names, text, MaskedIn::NewResult(call, cwd))).collect();
+        let whole: Vec<_> = (texts.iter().zip(&recovered))
+            .map(|(text, found)| found.as_ref().map_or((*text, &[][..]), |found| (&found.text, &found.values)))
+            .collect();
+        self.redactor.learn_from_file(names, tool, params, &whole.iter().map(|(text, _)| *text).collect::<Vec<_>>())?;
+        let source = match tool {
+            _ if access::TOOLS.contains(&tool) => ResultSource::Revealing,
+            _ if destination::stays_in_session(tool) => ResultSource::Session,
+            _ => ResultSource::Outside,
+        };
+        let hidden = self.redactor.hide_result(names, &whole, source)?;
+        self.record_values(names, Event::ToolResult, "redact", Subject::Tool { tool }, &hidden.tally)?;
+        Ok(hidden.texts.into_iter().zip(recovered).map(|(new, found)| new.or(found.map(|found| found.text))).collect())
+    }
+
+    fn hide_details(&self, ToolResult { session, call_id, details, .. }: &ToolResult, tool: &str) -> Result<()> {
+        let texts: Vec<_> = details.iter().map(|text| (&text[..], &[][..])).collect();
+        let hidden = self.redactor.hide_result(session, &texts, ResultSource::Details)?;
+        self.record_values(session, Event::ToolResult, "redact", Subject::Tool { tool }, &hidden.tally)?;
+        let remember =
+            |(text, hidden): (&Utf16, Option<Text>)| self.details.0.get((call_id, &text.0), || Ok(hidden)).map(drop);
+        details.iter().zip(hidden.texts).try_for_each(remember)
+    }
+}

@@ -1,0 +1,169 @@
+//! The engine with a made-up host, driven as a front end drives it.
+
+mod any_call;
+mod conversation;
+mod history;
+
+use std::{cell::RefCell, fs, path::PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{
+    Asking, Change, CheckedCall, Completed, Completion, Engine, Field, Host, ModelFacts, Models, Part, Prepared,
+    Profile, Prompt, Request, Run, Segment, SessionNames, ToolCall, ToolResult,
+};
+use crate::{
+    Result,
+    text::{Json, Utf16},
+};
+
+const PROFILE: Profile = Profile {
+    redacts: true,
+    asking: Asking::ByApproval,
+    longest_question: 400,
+    setup_command: "wren setup",
+    other_runtime_fix: "Pick another model.",
+    as_typed: |text| 0..text.len(),
+};
+
+struct Wren;
+
+impl Host for Wren {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+}
+
+/// Models that give one answer, and keep what they are asked.
+#[derive(Default)]
+struct Scripted {
+    answer: RefCell<String>,
+    asked: RefCell<Vec<Completion>>,
+    window: Option<u32>,
+}
+
+impl Models for Scripted {
+    fn complete(&self, completion: Completion) -> Result<Completed> {
+        self.asked.borrow_mut().push(completion);
+        Ok(Completed::Answered { text: self.answer.borrow().clone() })
+    }
+
+    fn describe(&self, _: &str) -> Result<ModelFacts> {
+        Ok(ModelFacts { window: self.window, ..ModelFacts::default() })
+    }
+}
+
+/// One session of the owner's.
+struct Agent {
+    engine: Engine,
+    models: Scripted,
+    run: Run,
+    history: Vec<Segment>,
+    folder: tempfile::TempDir,
+}
+
+impl Agent {
+    fn new(mut settings: Value) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("work")).unwrap();
+        settings["model"] = json!("none");
+        let engine = Engine::new(&settings, &folder.path().join("state"), |_| Box::new(Wren)).unwrap();
+        let session = SessionNames { key: Some("main".into()), ..SessionNames::NONE };
+        let run = Run { session, sender_is_owner: true, direct: true, ..Run::default() };
+        Self { engine, models: Scripted::default(), run, history: Vec::new(), folder }
+    }
+
+    fn workspace(&self) -> PathBuf {
+        self.folder.path().join("work")
+    }
+
+    fn cwd(&self) -> String {
+        self.workspace().to_string_lossy().into()
+    }
+
+    fn add(&mut self, text: &str, part: Part) {
+        let message = self.history.len().try_into().ok().filter(|_| part != Part::System);
+        self.history.push(Segment { message, opens_turn: Some(part == Part::Prompt), ..Segment::new(text, part) });
+    }
+
+    /// Whether replies show real values.
+    fn prompt(&mut self, text: &str) -> bool {
+        let admission = self
+            .engine
+            .check_prompt(&Prompt { run: self.run.clone(), text: text.into(), ..Prompt::default() })
+            .unwrap();
+        assert_eq!(admission.refusal, None);
+        self.add(text, Part::Prompt);
+        admission.reveals
+    }
+
+    /// With the texts that the model gets.
+    fn request(&self) -> (Prepared, Vec<String>) {
+        let request = Request {
+            session: self.run.session.clone(),
+            model: "cloud/big".into(),
+            run: Some(self.run.clone()),
+            cwd: Some(self.cwd()),
+            segments: self.history.clone(),
+            ..Request::default()
+        };
+        let prepared = self.engine.prepare_request(request, &self.models).unwrap();
+        let sent = changed(self.history.iter().map(|segment| &segment.text), &prepared.changes);
+        (prepared, sent)
+    }
+
+    /// With the parameters that would run.
+    fn call(&self, tool: &str, params: &Value) -> (CheckedCall, Value) {
+        let (mut fields, mut real) = (Vec::new(), params.clone());
+        each_string(&mut real, "", &mut |path, text| {
+            fields.push(Field { path: path.into(), text: text.as_str().into() })
+        });
+        let (run, params, cwd) = (self.run.clone(), Json(params.clone()), Some(self.cwd()));
+        let call =
+            ToolCall { run, call_id: Some("1".into()), tool: tool.into(), params, fields, cwd, ..ToolCall::default() };
+        let checked = self.engine.check_tool_call(&call, &self.models).unwrap();
+        let mut texts = changed(call.fields.iter().map(|field| &field.text), &checked.changes).into_iter();
+        each_string(&mut real, "", &mut |_, text| *text = texts.next().unwrap());
+        (checked, real)
+    }
+
+    /// The result as the model gets it, with any note.
+    fn result(&mut self, tool: &str, params: &Value, text: &str) -> String {
+        let result = ToolResult {
+            session: self.run.session.clone(),
+            call_id: "1".into(),
+            tool: tool.into(),
+            arguments: params.to_string().as_str().into(),
+            cwd: Some(self.cwd()),
+            content: vec![text.into()],
+            details: Vec::new(),
+        };
+        let filtered = self.engine.filter_result(&result).unwrap();
+        let text = changed(&result.content, &filtered.changes).concat() + &filtered.note.unwrap_or_default();
+        self.add(&text, Part::Result);
+        text
+    }
+}
+
+fn changed<'a>(texts: impl IntoIterator<Item = &'a Utf16>, changes: &[Change]) -> Vec<String> {
+    let mut texts: Vec<_> = texts.into_iter().map(Utf16::to_string).collect();
+    for Change { index, text } in changes {
+        texts[*index as usize] = text.to_string();
+    }
+    texts
+}
+
+/// Keys are visited too, and are not changed.
+fn each_string(value: &mut Value, path: &str, visit: &mut impl FnMut(&str, &mut String)) {
+    match value {
+        Value::String(text) => visit(path.trim_start_matches('.'), text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, path, visit)),
+        Value::Object(members) => {
+            for (key, member) in members {
+                visit("", &mut key.clone());
+                each_string(member, &format!("{path}.{key}"), visit);
+            }
+        }
+        _ => {}
+    }
+}

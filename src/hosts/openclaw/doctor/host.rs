@@ -1,0 +1,137 @@
+//! The checks of `OpenClaw`, its configuration and its models.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::finding::{Checks, Status};
+use crate::{
+    config::{Config, Sensitivity},
+    hosts::openclaw::setup::{self, GapKind},
+    redact::hide_all,
+};
+
+const TESTED_HOST: &str = "2026.9.6";
+const SETUP: &str = "Run `openclaw fogclaw setup`.";
+
+pub(super) fn version(checks: &mut Checks, version: &str) {
+    let numbers =
+        |text: &str| text.split(['.', '-']).take(3).map(|part| part.parse().ok()).collect::<Vec<Option<u32>>>();
+    if numbers(version) < numbers(TESTED_HOST) {
+        let message = format!("OpenClaw {version} is too old for the plugin.");
+        checks.add("host", Status::Failure, message, format!("Update it to {TESTED_HOST}."));
+    } else if version != TESTED_HOST {
+        let message = format!("OpenClaw {version} is untested, and FogClaw relies on parts of it that may change.");
+        checks.add("host", Status::Warning, message, format!("Update FogClaw, or use OpenClaw {TESTED_HOST}."));
+    }
+    checks.pass("host", format!("OpenClaw {version}."));
+}
+
+/// The settings, if the plugin runs with them.
+pub(super) fn plugin(checks: &mut Checks, host: &Value) -> Option<Config> {
+    let config = super::settings(host).inspect_err(|error| {
+        let fix = "Correct it under plugins.entries.fogclaw.config. Until then, no model request or message is sent.";
+        checks.add("settings", Status::Failure, error.to_string(), fix);
+    });
+    if config.as_ref().is_ok_and(|config| !config.enabled) || host["plugins"]["entries"]["fogclaw"]["enabled"] == false
+    {
+        let fix = "Set `enabled` to true, in plugins.entries.fogclaw and in its `config`.";
+        checks.add("settings", Status::Failure, "FogClaw is switched off, so nothing is protected.", fix);
+        return None;
+    }
+    config.ok()
+}
+
+pub(super) fn hooks(checks: &mut Checks, host: &Value) {
+    let hooks = &host["plugins"]["entries"]["fogclaw"]["hooks"];
+    if hooks["allowConversationAccess"] != true {
+        let message = "plugins.entries.fogclaw.hooks.allowConversationAccess is not true, so no prompt is blocked, and \
+                       the guardian does not hear you.";
+        checks.add("hooks", Status::Failure, message, SETUP);
+    }
+    if hooks["allowPromptInjection"] == false {
+        let message = "plugins.entries.fogclaw.hooks.allowPromptInjection is false, so `warn` gives no notice.";
+        checks.add("hooks", Status::Warning, message, "Remove this setting.");
+    }
+    checks.pass("hooks", "They may read conversations.");
+}
+
+pub(super) fn configuration(checks: &mut Checks, host: &Value, config: &Config) {
+    for gap in setup::unprotected(host) {
+        let (check, fails) = match gap.kind {
+            GapKind::Plugin => ("settings", true),
+            GapKind::Model => ("models", true),
+            GapKind::Runtime => ("runtimes", true),
+            GapKind::Embedder => ("embedder", config.router.enabled),
+            GapKind::Service => ("services", false),
+        };
+        checks.add(check, Status::failure_if(fails), format!("{}: {}", gap.path, gap.problem), gap.fix);
+    }
+    checks.pass("settings", "They are valid.");
+    checks.pass("models", "Each is protected as it is called, also one that is added later.");
+    checks.pass("runtimes", "Every model runs in OpenClaw itself.");
+    checks.pass("embedder", "Memory search sends nothing to the cloud.");
+}
+
+/// In a channel, the owner is only whom the settings name.
+pub(super) fn owner(checks: &mut Checks, host: &Value, config: &Config) {
+    let owners: Vec<_> = host["commands"]["ownerAllowFrom"].as_array().into_iter().flatten().collect();
+    let channels = host["channels"].as_object().into_iter().flatten();
+    let channels = channels.filter(|(name, settings)| {
+        !matches!(name.as_str(), "defaults" | "modelByChannel") && settings["enabled"] != false
+    });
+    for (channel, _) in channels {
+        let applies = |owner: &&Value| {
+            owner
+                .as_str()
+                .and_then(|owner| owner.split_once(':'))
+                .is_none_or(|(own, _)| own.eq_ignore_ascii_case(channel))
+        };
+        if !owners.iter().any(applies) {
+            let message = format!(
+                "Nobody is the owner on {channel}, so /fogclaw, approvals and holds do not work there, and replies show \
+                 placeholders."
+            );
+            let fix = format!("Add \"{channel}:<your user id>\" to commands.ownerAllowFrom.");
+            checks.add("owner", Status::failure_if(config.guardian.enabled || owners.is_empty()), message, fix);
+        }
+    }
+    checks.pass("owner", "Each channel has one.");
+}
+
+pub(super) fn reviewer(config: &Config) -> Option<&str> {
+    config.guardian.reviewer().filter(|_| config.guardian.enabled)
+}
+
+pub(super) fn local_models(config: &Config) -> BTreeSet<&str> {
+    let levels = Sensitivity::ALL.into_iter().filter(|level| config.router.enabled && *level > Sensitivity::Public);
+    levels.filter_map(|level| config.router.model_for(level)).collect()
+}
+
+pub(super) fn answers(checks: &mut Checks, config: &Config, probes: &[super::Probe]) {
+    let mut ask = |check, model: &str, effect: &str, flag: &str| {
+        let probe = probes.iter().find(|probe| probe.model == model);
+        if let Some(fault) = probe.map_or(Some("it was not asked".into()), |probe| probe.fault.clone()) {
+            // A provider may quote the key that it refuses.
+            let fault = hide_all(&fault.into()).unwrap_or_default();
+            let message = format!("{model} does not answer, so {effect}: {}", fault.as_str().unwrap_or_default());
+            let fix = format!("Start its server and check its key, or run `openclaw fogclaw setup {flag} <model>`.");
+            checks.add(check, Status::Failure, message, fix);
+        }
+    };
+    if let Some(model) = reviewer(config) {
+        ask("reviewer", model, "every destructive call is blocked", "--reviewer");
+    }
+    let local = Vec::from_iter(local_models(config));
+    for model in &local {
+        ask("local", model, "every sensitive turn fails", "--local");
+    }
+    let guardian = match reviewer(config) {
+        Some(model) => format!("{model} answers."),
+        None if config.guardian.enabled => "You are asked about each destructive call.".into(),
+        None => "The guardian is off. `openclaw fogclaw setup --reviewer <model>` turns it on.".into(),
+    };
+    checks.pass("reviewer", guardian);
+    let off = "The router is off. `openclaw fogclaw setup --local <model>` turns it on.";
+    checks.pass("local", if local.is_empty() { off.into() } else { format!("{} answers.", local.join(" and ")) });
+}

@@ -1,0 +1,108 @@
+//! The checks of what is on this machine.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::finding::{Checks, Status};
+use crate::{
+    audit::Audit,
+    config::{Config, Sensitivity},
+    detect::Recognizer,
+    models,
+    sandbox::Sandbox,
+    store::Store,
+};
+
+pub(super) fn ner(checks: &mut Checks, config: &Config) {
+    let model = config.model.trim();
+    if model == "none" {
+        return checks.pass("ner", "`model` is \"none\", so only the rules run.");
+    }
+    let fault = if models::is_needed(model, config.ner.runtime.as_deref()) {
+        Some(format!("{model} or its runtime is not downloaded yet."))
+    } else {
+        Recognizer(config).load().err().map(|error| error.to_string())
+    };
+    if let Some(fault) = fault {
+        let effect = if config.ner.required { "It is required, so nothing is sent." } else { "Names are not found." };
+        let fix =
+            "The gateway downloads both when it starts; its log says why if it cannot. Or set `model` to \"none\".";
+        checks.add("ner", Status::failure_if(config.ner.required), format!("{fault} {effect}"), fix);
+    }
+    checks.pass("ner", format!("{model} loads."));
+}
+
+pub(super) fn sandbox(checks: &mut Checks, config: &Config, host: &Value, state: &Path) {
+    let (router, sandbox) = (&config.router, Sandbox::new(&config.router, state));
+    if !router.enabled {
+        return;
+    }
+    if host["agents"]["defaults"]["sandbox"]["mode"] == "all" {
+        let message = "Commands run in OpenClaw's own sandbox, with its limits and not those of the levels.";
+        return checks.add(
+            "sandbox",
+            Status::Warning,
+            message,
+            "See that it has no network: `openclaw sandbox explain`.",
+        );
+    }
+    let mut levels = Sensitivity::ALL.into_iter().filter(|level| sandbox.is_on(*level));
+    if let Err(fault) = levels.try_for_each(|level| sandbox.wrap("true", state, level).map(drop)) {
+        let was_chosen =
+            router.bubblewrap.is_some() || router.sandbox.values().any(|level| level.enabled == Some(true));
+        let message =
+            format!("There is no sandbox, so you are asked before each command of a sensitive session: {fault}.");
+        let fix = "Install bubblewrap and allow user namespaces, or turn OpenClaw's own sandbox on.";
+        checks.add("sandbox", Status::failure_if(was_chosen), message, fix);
+    }
+    if !sandbox.is_on(Sensitivity::Sensitive) || !sandbox.is_on(Sensitivity::Critical) {
+        let message = "`router.sandbox` lets the commands of a sensitive session reach the network.";
+        checks.add("sandbox", Status::Warning, message, "Remove `enabled: false` there.");
+    }
+    checks.pass("sandbox", "A trial command ran in bubblewrap at each level.");
+}
+
+pub(super) fn store(checks: &mut Checks, state: &Path) {
+    let folders = ["fogclaw", "guardian"].map(|name| state.join(name));
+    let files =
+        folders.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten()).map(|file| file.path());
+    for path in folders.iter().cloned().chain(files).filter(|path| is_open_to_others(path)) {
+        let message = format!("Other users may read or change {}.", path.display());
+        checks.add("store", Status::Failure, message, format!("chmod go-rwx '{}'", path.display()));
+    }
+    let store = Store::new(state);
+    if let Some(Err(error)) = store.exists().then(|| store.transact(|store| store.key())) {
+        let fix = "Do as the message says. Until then, no model request or message is sent.";
+        checks.add("store", Status::Failure, error.to_string(), fix);
+    }
+    checks.pass("store", if store.exists() { "It is sound, and yours alone." } else { "It is made on first use." });
+}
+
+#[cfg(unix)]
+fn is_open_to_others(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o077 != 0)
+}
+
+/// Files inherit the rights of the user's profile, which are not read here.
+#[cfg(not(unix))]
+fn is_open_to_others(_: &Path) -> bool {
+    false
+}
+
+pub(super) fn audit(checks: &mut Checks, config: &Config, state: &Path) {
+    if !config.audit_enabled {
+        return checks.pass("audit", "`auditEnabled` is false, so nothing is recorded.");
+    }
+    let audit = Audit::new(state);
+    let fault = match audit.check_writable().and_then(|()| audit.verify()) {
+        Ok(verdict) => verdict.faults.first().map(ToString::to_string),
+        Err(error) => Some(error.to_string()),
+    };
+    if let Some(fault) = fault {
+        let fix = "`openclaw fogclaw audit verify` names each place. To start afresh, move the trails, audit.key and \
+                   audit.seal away together.";
+        checks.add("audit", Status::Failure, fault, fix);
+    }
+    checks.pass("audit", "The trails are intact.");
+}

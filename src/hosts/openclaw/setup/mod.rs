@@ -1,0 +1,35 @@
+//! Decides what `openclaw fogclaw setup` changes in `openclaw.json`.
+//!
+//! [`plan()`] turns a configuration into a [`Plan`]: the new configuration, a [`Change`] for each difference, a [`Gap`]
+//! for whatever stays unprotected, and the [`Journal`] that [`undo()`] needs. [`references`] and [`unprotected`] inspect
+//! a configuration as it is.
+
+mod change;
+mod command;
+mod draft;
+mod embedder;
+mod gap;
+mod journal;
+mod model;
+mod overlay;
+mod path;
+mod places;
+mod plan;
+mod reference;
+mod runtime;
+mod scope;
+#[cfg(test)]
+mod tests;
+mod undo;
+
+pub use change::Change;
+pub use command::{Proposal, SetupRequest, keep_journal, propose};
+pub use embedder::cloud_embedders;
+pub use gap::{Gap, GapKind, unprotected};
+pub use journal::Journal;
+pub use model::{Model, split_profile};
+pub use overlay::overlay;
+pub use plan::{Options, Plan, plan};
+pub use reference::{Reference, references};
+pub use runtime::in_own_runtime;
+pub use undo::undo;

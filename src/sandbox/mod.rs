@@ -1,0 +1,147 @@
+//! Wraps a shell command in bubblewrap, with the limits of a level.
+
+#[cfg(target_os = "linux")]
+mod seccomp;
+
+use std::{
+    collections::BTreeMap,
+    num::NonZeroU32,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use once_cell::sync::OnceCell;
+
+use crate::{
+    config::{RouterSettings, SandboxSettings, Sensitivity},
+    fs::resolve,
+};
+
+/// Scratch folders, and the places of the sockets through which a command could ask a daemon to act for it.
+const EMPTIED: [&str; 3] = ["/tmp", "/var/tmp", "/run"];
+
+#[derive(Clone, Copy)]
+enum Scratch {
+    Limited,
+    /// Bubblewrap before 0.7, as on Ubuntu 22.04, cannot limit a scratch folder.
+    Unlimited,
+}
+
+pub struct Sandbox {
+    settings: BTreeMap<Sensitivity, SandboxSettings>,
+    bubblewrap: PathBuf,
+    state: PathBuf,
+    /// For each level, set once a trial command has run in it.
+    works: [OnceCell<Scratch>; 4],
+}
+
+impl Sandbox {
+    pub fn new(settings: &RouterSettings, state: &Path) -> Self {
+        let bubblewrap = settings.bubblewrap.clone().unwrap_or_else(|| "bwrap".into());
+        Self { settings: settings.sandbox.clone(), bubblewrap, state: resolve("", state), works: Default::default() }
+    }
+
+    pub fn is_on(&self, level: Sensitivity) -> bool {
+        self.settings.get(&level).and_then(|settings| settings.enabled).unwrap_or(level >= Sensitivity::Sensitive)
+    }
+
+    /// The command line that runs `command` inside, or why there is no sandbox.
+    pub fn wrap(&self, command: &str, workspace: &Path, level: Sensitivity) -> Result<String, String> {
+        let trial = |scratch: Scratch| {
+            let line = self.line("true", workspace, level, scratch)?;
+            let ran = Command::new("sh").arg("-c").arg(line).stdin(Stdio::null()).output();
+            let ran = ran.map_err(|error| error.to_string())?;
+            ran.status.success().then_some(scratch).ok_or_else(|| cause(String::from_utf8_lossy(&ran.stderr).trim()))
+        };
+        let scratch = self.works[level as usize].get_or_try_init(|| {
+            trial(Scratch::Limited)
+                .or_else(|why| if why.contains("--size") { trial(Scratch::Unlimited) } else { Err(why) })
+        })?;
+        self.line(command, workspace, level, *scratch)
+    }
+
+    fn line(&self, command: &str, workspace: &Path, level: Sensitivity, scratch: Scratch) -> Result<String, String> {
+        if !cfg!(target_os = "linux") {
+            return Err("bubblewrap runs on Linux only, and the agent's own sandbox is off".into());
+        }
+        let program = |name: &Path| {
+            which::which(name).map(|path| quote(&path)).map_err(|_| format!("{} is not installed", name.display()))
+        };
+        let settings = self.settings.get(&level).copied().unwrap_or_default();
+        let tight = level >= Sensitivity::Sensitive;
+        let limit =
+            |own: Option<NonZeroU32>, loose: u32| own.map_or(if tight { loose / 2 } else { loose }, NonZeroU32::get);
+        let bytes = u64::from(limit(settings.memory_mb, 1024)) << 20;
+        let (cpus, seconds) = (cpu_list(limit(settings.cpus, 2))?, limit(settings.timeout_seconds, 60));
+
+        let mut mounts = vec!["--ro-bind / / --dev /dev --proc /proc".to_string()];
+        let size = if matches!(scratch, Scratch::Limited) { format!("--size {bytes} ") } else { String::new() };
+        let scratch = |folder: &Path| format!("{size}--tmpfs {}", quote(folder));
+        // With the network comes name resolution, which needs /run.
+        let emptied = EMPTIED.iter().map(Path::new).filter(|folder| folder.is_dir() && (tight || *folder != "/run"));
+        mounts.extend(emptied.chain([Path::new("/dev/shm")]).map(scratch));
+        let bind = |how: &str, folder: &Path| format!("{how} {0} {0}", quote(folder));
+        mounts.extend(
+            std::env::home_dir().filter(|home| home.parent().is_some()).map(|home| bind("--ro-bind-try", &home)),
+        );
+        let workspace = resolve("", workspace);
+        let workspace_mount = bind(if level == Sensitivity::Critical { "--ro-bind" } else { "--bind" }, &workspace);
+        // The host's credentials and our store. Either folder may lie in the other, and the inner is mounted last.
+        let mut inner = [scratch(&self.state), workspace_mount];
+        if self.state.starts_with(&workspace) {
+            inner.reverse();
+        }
+        mounts.extend(inner);
+
+        let (filter, filter_file) = match level {
+            Sensitivity::Critical => (" --seccomp 9", format!(" 9<{}", quote(&self.filter_file()?))),
+            _ => ("", String::new()),
+        };
+        Ok(format!(
+            "{timeout} --foreground --verbose -s KILL {seconds} {prlimit} --data={bytes} {taskset} -c {cpus} {bwrap} --unshare-all{network} \
+             --die-with-parent --new-session --cap-drop ALL{filter} {mounts} --remount-ro /dev -- {shell} -c {command}{filter_file}",
+            timeout = program("timeout".as_ref())?,
+            prlimit = program("prlimit".as_ref())?,
+            taskset = program("taskset".as_ref())?,
+            bwrap = program(&self.bubblewrap)?,
+            network = if tight { "" } else { " --share-net" },
+            mounts = mounts.join(" "),
+            shell = program("bash".as_ref()).or_else(|_| program("sh".as_ref()))?,
+            command = quote(command.as_ref()),
+        ))
+    }
+
+    fn filter_file(&self) -> Result<PathBuf, String> {
+        let file = self.state.join("fogclaw/seccomp.bpf");
+        #[cfg(target_os = "linux")]
+        crate::fs::private_file::replace(&file, &seccomp::filter()?).map_err(|error| error.to_string())?;
+        Ok(file)
+    }
+}
+
+fn cause(complaint: &str) -> String {
+    if ["uid map: Permission denied", "RTM_NEWADDR: Operation not permitted"]
+        .iter()
+        .any(|sign| complaint.contains(sign))
+    {
+        return "AppArmor denies bubblewrap its user namespace, as Ubuntu 24.04 does until a profile for /usr/bin/bwrap \
+                allows `userns`"
+            .into();
+    }
+    format!("bubblewrap does not work here ({complaint})")
+}
+
+fn quote(text: &Path) -> String {
+    crate::shell::quote(&text.to_string_lossy())
+}
+
+/// The first of the CPUs that this process may use.
+fn cpu_list(count: u32) -> Result<String, String> {
+    let status = std::fs::read_to_string("/proc/self/status").map_err(|error| error.to_string())?;
+    let allowed = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap_or("0");
+    let ranges = allowed.trim().split(',').filter_map(|range| {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        Some(first.parse::<u32>().ok()?..=last.parse().ok()?)
+    });
+    Ok(ranges.flatten().take(count as usize).map(|cpu| cpu.to_string()).collect::<Vec<_>>().join(","))
+}

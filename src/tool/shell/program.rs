@@ -1,0 +1,303 @@
+//! Judging one program and its arguments by the table.
+
+use std::{path::Path, sync::LazyLock};
+
+use regex::Regex;
+
+use super::{
+    environment::hides_subscript,
+    language,
+    options::{Parsed, matches},
+    survey::{Survey, is_system_file},
+    table::{Kind, List, PROGRAMS, Rule},
+    word::Arg,
+};
+use crate::config::RiskLevel::{self, Destructive, Mutating, Safe};
+
+const SYSTEM_FOLDERS: [&str; 6] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
+const PROJECT_FOLDERS: [&str; 3] = ["node_modules/.bin", ".venv/bin", "venv/bin"];
+/// Next to one of these, a read-only verb is only the name of a group or of the thing acted on.
+const ACTIONS: &str = "delete remove rm rb del destroy purge stop kill terminate create update set add put \
+    send reset restart start exec ssh scp deploy cp mv sync apply edit write move trash clear cancel \
+    disable enable revoke invoke call post reply archive rename upload publish submit deallocate drop \
+    rmi push pause unpause prune close merge comment done complete dm like follow block mute forward run-command \
+    play import restore reboot resize scale attach detach login logout install uninstall click type append prepend rollback";
+const SETTINGS: &str = "config configure plugins hooks update uninstall approvals approve setup forget resume onboard \
+    reset doctor call --fix --update";
+/// Modes that keep the owner's access, and let nobody else write.
+static PLAIN_MODE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(0?[4-7][0145][0145]|[uga]*\+[rxX]+|u\+[rwxX]+)$").expect("the tests run it"));
+static NO_RULE: LazyLock<Rule> = LazyLock::new(Rule::default);
+
+impl Survey<'_> {
+    pub fn run(&mut self, args: &[Arg], input: Option<&Arg>) {
+        let Some((program, rest)) = args.split_first() else { return };
+        let (folder, name) = program.text.rsplit_once('/').unwrap_or(("/bin", &program.text));
+        let level = match PROGRAMS.children.get(name) {
+            _ if program.computed => self.refuse("the program to run is computed", rest),
+            _ if PROJECT_FOLDERS.iter().any(|own| folder.trim_start_matches("./") == *own)
+                && PROGRAMS.children.contains_key(name) =>
+            {
+                // Whatever its name, it is the project's code, and is trusted only as far as a build is.
+                self.raise(Mutating, || "it runs one of the project's tools".into());
+                self.rating.off_machine = true;
+                self.known(name, rest, input).max(Mutating)
+            }
+            _ if !SYSTEM_FOLDERS.contains(&folder) => self.refuse("it runs a program by its path", rest),
+            None => self.refuse("it runs a program that is not known to be harmless", rest),
+            Some(_) => self.known(name, rest, input),
+        };
+        self.rating.reconfigures |= level != Safe && reconfigures(args);
+    }
+
+    pub fn refuse(&mut self, reason: &str, args: &[Arg]) -> RiskLevel {
+        self.unknown(reason);
+        self.paths(&Parsed::new(args, &NO_RULE), true);
+        Destructive
+    }
+
+    fn paths(&mut self, parsed: &Parsed, written: bool) {
+        for arg in parsed.operands.iter().copied().chain(parsed.all_values()) {
+            self.note(&arg.text, written);
+            // As in dd's `of=file`.
+            if let Some((_, value)) = arg.text.split_once('=').filter(|_| written) {
+                self.note(value, true);
+            }
+        }
+    }
+
+    fn known(&mut self, program: &str, all: &[Arg], input: Option<&Arg>) -> RiskLevel {
+        let mut node = &PROGRAMS.children[program];
+        let root = node.rule.unwrap_or(&NO_RULE);
+        if asks_for_help(root, all) {
+            self.rating.off_machine |= root.network;
+            return Safe;
+        }
+        let (mut rule, mut name, mut args) = (root, program.to_owned(), all);
+        let mut global = Parsed::default();
+        let (mut path, mut unread) = (name.clone(), all);
+        while !node.children.is_empty() {
+            let child = |args: &[Arg]| node.children.get(&*args.first().filter(|arg| !arg.computed)?.text);
+            let rest = if child(unread).is_some() { Some(unread) } else { global.leading(unread, root) };
+            let Some((rest, next)) = rest.and_then(|rest| Some((rest, child(rest)?))) else { break };
+            path = format!("{path} {}", rest[0].text);
+            (node, unread) = (next, &rest[1..]);
+            if let Some(closer) = next.rule {
+                (rule, name, args) = (closer, path.clone(), unread);
+            }
+        }
+        global.all_values().for_each(|value| self.note(&value.text, false));
+        self.rating.off_machine |= rule.network;
+        match rule.kind {
+            Some(Kind::Find) => return self.find(args),
+            Some(Kind::Wrapper | Kind::Eval | Kind::Shell | Kind::Xargs) => {
+                return self.unwrap(&name, rule, args, input);
+            }
+            _ => {}
+        }
+        let parsed = Parsed::new(args, rule);
+        let inherited = (!std::ptr::eq(root, rule) && !root.destructive.0.is_empty())
+            .then(|| Parsed::new(all, root))
+            .filter(|whole| whole.wild || whole.find(&root.destructive).is_some());
+        let (level, why) = match inherited {
+            Some(_) => (Destructive, "has an option that may write or run something".into()),
+            None => judge(rule, args, &parsed, input),
+        };
+        self.rating.off_machine |= level == Destructive;
+        self.raise(level, || format!("`{name}` {why}"));
+        self.paths(&parsed, level != Safe);
+        for output in parsed.values(&rule.outputs.0) {
+            match output {
+                Some(file) if file.text == "-" => {}
+                Some(file) => self.write(file, false),
+                None => self.unknown("it writes to a file that it does not name"),
+            }
+        }
+        self.effects(&name, rule, &parsed);
+        level
+    }
+
+    fn effects(&mut self, name: &str, rule: &Rule, parsed: &Parsed) {
+        match (rule.kind, &parsed.operands[..]) {
+            (Some(Kind::Cd), []) => self.enter(&Arg::literal("~")),
+            (Some(Kind::Cd), [directory, ..]) => self.enter(directory),
+            (Some(Kind::Declare), names) => {
+                if name == "unset" {
+                    self.functions.clear();
+                }
+                let exported = name == "export" || parsed.has("-x");
+                for arg in names {
+                    self.assign(&arg.text, exported);
+                }
+            }
+            (Some(Kind::Archive), [file, ..]) | (Some(Kind::Convert), [_, file]) if file.text != "-" => {
+                self.write(file, false);
+                if name == "zip" && Path::new(&file.text).extension().is_none() {
+                    self.write(&Arg { text: format!("{}.zip", file.text), ..(*file).clone() }, false);
+                }
+            }
+            (Some(Kind::Convert), [file]) => {
+                let text = Path::new(&file.text).with_extension("txt").to_string_lossy().into();
+                self.write(&Arg { text, ..(*file).clone() }, false);
+            }
+            (Some(Kind::Split), operands) => {
+                let prefix = operands.get(1).map_or_else(|| Arg::literal("x"), |prefix| (*prefix).clone());
+                let first = if parsed.has("-d") { "00" } else { "aa" };
+                self.write(&Arg { text: format!("{}{first}", prefix.text), ..prefix }, false);
+            }
+            (Some(Kind::Copy), [.., target]) if name == "mv" && target.text.starts_with("/dev/") => {
+                self.unknown("it moves a file onto a device");
+            }
+            (Some(Kind::Copy), [sources @ .., target]) if name == "mv" && moves_away(sources, target) => {
+                self.raise(Destructive, || "it moves a system file, or moves files to a scratch folder".into());
+            }
+            (Some(Kind::Tee), files) => {
+                for file in files {
+                    self.write(file, parsed.has("-a") || parsed.has("--append"));
+                }
+            }
+            (Some(Kind::Copy), [sources @ .., target]) => {
+                if target.text.ends_with('/') || self.is_directory(&target.text) {
+                    for source in sources {
+                        let file = Path::new(&source.text).file_name().filter(|_| !source.text.ends_with(['/', '.']));
+                        let text = format!("{}/{}", target.text, file.unwrap_or_default().to_string_lossy());
+                        self.write(
+                            &Arg { text, computed: source.computed || target.computed, ..Arg::default() },
+                            false,
+                        );
+                    }
+                } else {
+                    self.write(target, false);
+                }
+                self.disk_unknown = true;
+            }
+            _ => self.disk_unknown |= name == "ln",
+        }
+    }
+}
+
+/// A move to a scratch folder is as good as a deletion.
+fn moves_away(sources: &[&Arg], target: &Arg) -> bool {
+    let is_scratch = |arg: &Arg| ["/tmp", "/var/tmp", "$TMPDIR"].iter().any(|folder| arg.text.starts_with(folder));
+    sources.iter().any(|source| is_system_file(&source.text) || (is_scratch(target) && !is_scratch(source)))
+}
+
+/// Many servers take the method from a header or the query.
+fn overrides_method(arg: &Arg) -> bool {
+    let text = arg.text.to_lowercase();
+    ["method-override:", "x-http-method:", "?_method=", "&_method="].iter().any(|sign| text.contains(sign))
+}
+
+fn judge(rule: &Rule, args: &[Arg], parsed: &Parsed, input: Option<&Arg>) -> (RiskLevel, String) {
+    let guarded = [&rule.destructive, &rule.outputs, &rule.methods].iter().any(|list| !list.0.is_empty());
+    let reads = |method: Option<&Arg>| method.is_some_and(|arg| matches!(&*arg.text.to_uppercase(), "GET" | "HEAD"));
+    let too_many = |most| parsed.operands.len() > most || parsed.operands.iter().any(|arg| arg.splits);
+    let level = if has_read_verb(rule, args) { Safe } else { rule.level.unwrap_or(Destructive) };
+    let why = if level == Destructive {
+        "may lose data or change something elsewhere"
+    } else if let Some(option) = parsed.find(&rule.destructive) {
+        let option = if option.starts_with('-') { option } else { "such an argument" };
+        return (Destructive, format!("with {option} may lose data or run something"));
+    } else if guarded && parsed.wild {
+        "has a computed argument, which could be any option"
+    } else if !parsed.values(&rule.methods.0).all(reads)
+        || (!rule.methods.0.is_empty() && args.iter().any(overrides_method))
+    {
+        "sends a request that may change something"
+    } else if rule.operands.is_some_and(too_many)
+        || !has_any(parsed, &rule.requires)
+        || !parsed.keeps_to(&rule.allowed)
+        || sets_something(rule, args, parsed)
+    {
+        "is not known to be harmless with these arguments"
+    } else if !language::only_reads(rule, parsed, input)
+        || (parsed.has("-v") && args.iter().any(|arg| hides_subscript(&arg.text)))
+    {
+        "is given code that may write or run something"
+    } else if level == Mutating
+        || (rule.kind == Some(Kind::Refs) && !parsed.operands.is_empty())
+        || parsed.find(&rule.mutating).is_some()
+    {
+        return (Mutating, "changes this machine and loses nothing".into());
+    } else {
+        return (Safe, String::new());
+    };
+    (Destructive, why.into())
+}
+
+fn sets_something(rule: &Rule, args: &[Arg], parsed: &Parsed) -> bool {
+    match rule.kind {
+        Some(Kind::Date) => parsed.operands.iter().any(|arg| !arg.text.starts_with('+')),
+        Some(Kind::Mode) => parsed.operands.split_first().is_none_or(|(mode, files)| {
+            let is_wide = |file: &&Arg| file.text == "{}" || is_system_file(&file.text);
+            !PLAIN_MODE.is_match(&mode.text) || files.iter().any(is_wide)
+        }),
+        Some(Kind::Printf) => args.first().is_some_and(|arg| arg.wild || arg.text.starts_with("-v")),
+        _ => false,
+    }
+}
+
+fn has_any(parsed: &Parsed, options: &List) -> bool {
+    options.0.is_empty() || options.0.iter().any(|option| parsed.has(option))
+}
+
+fn is_action(word: &Arg) -> bool {
+    ACTIONS.split(' ').any(|action| word.text.split('-').next() == Some(action))
+}
+
+fn is_group(rule: &Rule, word: &Arg) -> bool {
+    rule.nouns.0.iter().any(|noun| matches(noun, &word.text))
+}
+
+fn asks_for_help(rule: &Rule, args: &[Arg]) -> bool {
+    match args {
+        [only] => matches!(&*only.text, "--help" | "--version") || rule.help.has(&only.text),
+        [groups @ .., verb, last] => {
+            rule.help.has(&last.text)
+                && groups.len() <= rule.groups
+                && groups.iter().all(|word| is_group(rule, word) && !is_action(word))
+                && groups.iter().chain([verb]).all(|word| !word.computed && !word.text.starts_with('-'))
+        }
+        [] => false,
+    }
+}
+
+fn has_read_verb(rule: &Rule, mut args: &[Arg]) -> bool {
+    if rule.verbs.0.is_empty() {
+        return false;
+    }
+    for _ in 0..=rule.groups {
+        let Some([word, rest @ ..]) = Parsed::default().leading(args, rule) else { return false };
+        if word.computed || is_action(word) {
+            return false;
+        }
+        if rule.verbs.0.iter().any(|verb| matches(verb, &word.text)) {
+            let may_be_group = (rule.groups > 0 || matches!(&*word.text, "ps" | "releases" | "members"))
+                && !matches!(&*word.text, "help" | "search" | "get" | "view");
+            return !(may_be_group && rest.first().is_some_and(is_action));
+        }
+        if !is_group(rule, word) {
+            return false;
+        }
+        args = rest;
+    }
+    false
+}
+
+/// Goes by the words alone, so that it holds behind any launcher.
+fn reconfigures(args: &[Arg]) -> bool {
+    let is_host = |arg: &Arg| {
+        let file = arg.text.rsplit('/').next().and_then(|file| file.split('@').next());
+        matches!(file, Some("openclaw" | "fogclaw" | "openclaw.mjs" | "openclaw.js" | "fogclaw.mjs" | "fogclaw.js"))
+    };
+    let Some(at) = args.iter().position(is_host) else { return false };
+    let replaces = |arg: &Arg| {
+        matches!(
+            &*arg.text,
+            "uninstall" | "remove" | "rm" | "un" | "r" | "unlink" | "install" | "i" | "add" | "update" | "upgrade"
+        )
+    };
+    args[..at].iter().skip(1).any(replaces)
+        || args[at + 1..].iter().any(|arg| (at == 0 && arg.wild) || SETTINGS.split(' ').any(|word| word == arg.text))
+        || args[at + 1..].iter().any(|arg| arg.text.starts_with("/fogclaw"))
+}

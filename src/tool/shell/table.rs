@@ -1,0 +1,151 @@
+//! The rules in `commands/*.toml`.
+//!
+//! Each TOML table is one [`Rule`], and the fields below are its keys. Lists are separated by white space.
+//!
+//! In `names`, `/` leads to a subcommand and `|` separates alternatives: `docker|podman/image/ls|inspect` is four
+//! commands. The longest name that matches decides, and what no name matches is destructive.
+//!
+//! An option that raises the level is also found in a bundle (`-ni`), abbreviated (`--in-pl`) or with `=value`. One
+//! that ends in `*` is a pattern, and is not found abbreviated.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::LazyLock,
+};
+
+use serde::Deserialize;
+
+use crate::config::RiskLevel;
+
+const FILES: [&str; 5] = [
+    include_str!("commands/files.toml"),
+    include_str!("commands/system.toml"),
+    include_str!("commands/development.toml"),
+    include_str!("commands/services.toml"),
+    include_str!("commands/skills.toml"),
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rule {
+    names: String,
+    /// Destructive if absent.
+    pub level: Option<RiskLevel>,
+    /// It may use the network. What is destructive is always taken to.
+    pub network: bool,
+    /// Options that take a value.
+    pub valued: List,
+    /// Options without a value that may precede a subcommand or a wrapped command. Any other there is destructive.
+    pub switches: List,
+    /// Options that make it destructive, for its subcommands too. A word without a dash is a pattern for operands.
+    pub destructive: List,
+    /// Options that make it mutating.
+    pub mutating: List,
+    /// Without one of these options it is destructive.
+    pub requires: List,
+    /// If given, any other option makes it destructive.
+    pub allowed: List,
+    /// Options whose value is a file that it overwrites.
+    pub outputs: List,
+    /// Options that name an HTTP method.
+    pub methods: List,
+    /// More operands than this make it destructive.
+    pub operands: Option<usize>,
+    /// Patterns for read-only verbs, which may follow this many `groups` at most.
+    pub verbs: List,
+    pub groups: usize,
+    /// Patterns for the names of groups. Any other word may be a verb, and what follows it an operand.
+    pub nouns: List,
+    /// Options that make any subcommand print its usage. Every known program is taken to have `--help` for itself.
+    pub help: List,
+    /// Operands that precede the wrapped command.
+    pub skip: usize,
+    pub kind: Option<Kind>,
+    /// Examples, by the level that they must get in an empty folder that holds only `old`, a file with content.
+    pub is: BTreeMap<RiskLevel, Vec<String>>,
+}
+
+/// Arguments that need code to be understood.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Its operands are a command.
+    Wrapper,
+    /// Its operands, joined, are a script.
+    Eval,
+    Shell,
+    /// Its first operand is a mode for the others.
+    Mode,
+    Xargs,
+    Find,
+    Cd,
+    /// Its operands name variables.
+    Declare,
+    Copy,
+    Tee,
+    /// Its first operand is the file that it writes.
+    Archive,
+    /// Its second operand is, or else the first with `.txt` for its extension.
+    Convert,
+    /// Its second operand begins the names of the files that it writes.
+    Split,
+    /// An operand is a branch or tag to make.
+    Refs,
+    /// An operand other than a format sets the clock.
+    Date,
+    /// A leading option sets a variable.
+    Printf,
+    Sed,
+    Awk,
+    Sql,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(from = "String")]
+pub struct List(pub Vec<String>);
+
+impl From<String> for List {
+    fn from(text: String) -> Self {
+        Self(text.split_whitespace().map(Into::into).collect())
+    }
+}
+
+impl List {
+    pub fn has(&self, word: &str) -> bool {
+        self.0.iter().any(|item| item == word)
+    }
+}
+
+#[derive(Default)]
+pub struct Node {
+    pub rule: Option<&'static Rule>,
+    pub children: HashMap<&'static str, Node>,
+}
+
+impl Node {
+    fn insert(&mut self, name: &'static str, rule: &'static Rule) {
+        let (first, rest) = name.split_once('/').unwrap_or((name, ""));
+        for word in first.split('|') {
+            let child = self.children.entry(word).or_default();
+            if rest.is_empty() {
+                debug_assert!(child.rule.is_none_or(|known| std::ptr::eq(known, rule)), "{word} has two rules");
+                child.rule = Some(rule);
+            } else {
+                child.insert(rest, rule);
+            }
+        }
+    }
+}
+
+pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
+    let parse = |file| toml::from_str::<BTreeMap<String, Rule>>(file).expect("the tests load every table");
+    FILES.into_iter().flat_map(|file| parse(file).into_values()).collect()
+});
+
+pub static PROGRAMS: LazyLock<Node> = LazyLock::new(|| {
+    let mut root = Node::default();
+    for rule in RULES.iter() {
+        rule.names.split_whitespace().for_each(|name| root.insert(name, rule));
+    }
+    root
+});

@@ -1,0 +1,118 @@
+use std::fs;
+
+use super::{rate, table::RULES};
+use crate::config::RiskLevel::{Destructive, Mutating, Safe};
+
+#[test]
+fn every_example_gets_its_level() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("old"), "content").unwrap();
+    let mut wrong = Vec::new();
+    for rule in RULES.iter() {
+        assert!(!rule.is.is_empty());
+        for (level, commands) in &rule.is {
+            wrong.extend(commands.iter().filter(|command| rate(command, Some(folder.path())).level != *level));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_command_is_found_wherever_it_runs() {
+    for place in [
+        "ls | X",
+        "ls && (X)",
+        "for a in b; do X; done",
+        "if ls; then ls; else X; fi",
+        "f() { X; }; f",
+        "echo \"$(X)\"",
+        "echo `X`",
+        "cat <(X)",
+        "a=$(X)",
+        "echo ${a:-$(X)}",
+        "echo $((1 + $(X)))",
+        "cat <<E\n$(X)\nE",
+        "sh <<'E'\nX\nE",
+        "[[ -n $(X) ]]",
+        "case a in a) X;; esac",
+    ] {
+        assert_eq!(rate(&place.replace('X', "rm a"), None).level, Destructive, "{place}");
+        assert_eq!(rate(&place.replace('X', "id"), None).level, Safe, "{place}");
+    }
+}
+
+#[test]
+fn text_that_mentions_a_command_is_text() {
+    assert_eq!(rate("git commit -m \"$(cat <<'EOF'\nDon't rm -rf (ever)\nEOF\n)\"", None).level, Mutating);
+    assert_eq!(rate("git commit -F - <<'EOF'\n$(rm -rf a)\nEOF", None).level, Mutating);
+}
+
+#[test]
+fn what_cannot_be_judged_is_destructive() {
+    let deep =
+        ["(", "$(", "{ ", "${a:-", "sudo ", "! ", "case a in a) "].map(|open| format!("{}ls", open.repeat(5000)));
+    let unclear = [
+        "",
+        "ls '",
+        "ls <<'' $[; $[",
+        "$a",
+        "./ls",
+        "PATH=. ls",
+        ": ${PATH:=.}; ls",
+        ": ${GIT_PAGER=sh}; git log",
+        ": ${!a:=.}; ls",
+        "ls > a",
+        "echo a >> ~/.ssh/authorized_keys",
+        "echo a | sudo tee -a /etc/sudoers",
+        "echo a >> /home/ann/.bashrc",
+        "a='b[$(id)]'",
+        ":(){ :|:& };:",
+        "rm() { id; }; unset rm; rm a",
+    ];
+    for command in deep.iter().map(String::as_str).chain(unclear) {
+        assert_eq!(rate(command, None).level, Destructive, "{command:.20}");
+    }
+}
+
+#[test]
+fn a_number_too_large_for_the_parser_makes_it_panic_nowhere() {
+    for place in ["ls N>a", "cat N<a", "ls ~N/'a'", "ls ~-N/$a"] {
+        let mut survey = super::Survey::new(None);
+        survey.script(&place.replace('N', &"9".repeat(20)));
+        assert_eq!(survey.rating.level, Destructive, "{place}");
+    }
+    assert_eq!(rate("echo 99999999999 >/dev/null", None).level, Safe);
+}
+
+#[test]
+fn a_heredoc_with_an_empty_tag_is_judged_and_does_not_hang() {
+    for command in ["rm a <<'' b", "rm a <<\x0c<b ", "rm a <<\"\" \\", "rm $(cat <<'' a", "rm a <<'' <<'' #"] {
+        assert_eq!(rate(command, None).level, Destructive, "{command}");
+    }
+}
+
+#[test]
+fn reading_over_the_network_is_off_machine() {
+    for command in ["curl example.com", "git fetch", "kubectl get pods", "cat </dev/tcp/example.com/80", "unheard-of"] {
+        assert!(rate(command, None).off_machine, "{command}");
+    }
+    assert!(!rate("git log | grep a", None).off_machine);
+}
+
+#[test]
+fn changing_the_host_is_noticed() {
+    for command in ["npx openclaw plugins disable a", "node openclaw.mjs config set a b", "npm rm -g @datafog/fogclaw"]
+    {
+        assert!(rate(command, None).reconfigures, "{command}");
+    }
+    assert!(rate("openclaw agent --message '/fogclaw approve REQ-1'", None).reconfigures);
+    assert!(rate("openclaw gateway call plugin.approval.resolve", None).reconfigures);
+    assert!(!rate("openclaw config get a", None).reconfigures);
+}
+
+#[test]
+fn paths_follow_a_change_of_folder() {
+    let rating = rate("cd ~/a && cat b >> c", None);
+    assert_eq!(rating.writes, ["~/a/c"]);
+    assert!(rating.reads.contains(&"~/a/b".into()));
+}
