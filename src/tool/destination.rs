@@ -62,6 +62,8 @@ impl Chat {
     }
 }
 
+/// Where a call takes its arguments.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Destination {
     /// Placeholders stay as they are.
     Session,

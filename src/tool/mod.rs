@@ -1,18 +1,24 @@
 //! A tool call to what it would do, and where its arguments go.
 
+mod action;
 pub mod destination;
+mod disk;
 mod files;
+mod globs;
 mod overrides;
 mod own_files;
 mod rating;
 pub mod search;
 pub mod shell;
 mod simple_command;
+mod system_files;
 mod tools;
 
 use std::path::PathBuf;
 
-pub use destination::Chat;
+pub use action::{Action, Effect, Risk};
+pub use destination::{Chat, Destination};
+pub use globs::Globs;
 pub use overrides::apply as apply_overrides;
 pub use rating::{Rating, RiskLevel};
 use serde_json::Value;

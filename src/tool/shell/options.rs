@@ -81,15 +81,18 @@ impl<'a> Parsed<'a> {
 
     /// The first of `list` that is given or may be meant, as the table spells it.
     pub fn find<'l>(&self, list: &'l List) -> Option<&'l str> {
-        list.0.iter().map(String::as_str).find(|item| {
-            if item.starts_with('-') && item.ends_with('*') {
-                self.options.iter().any(|(name, _)| matches(item, name))
-            } else if item.starts_with('-') {
-                self.options.iter().any(|(name, _)| abbreviates(name, item))
-            } else {
-                self.operands.iter().any(|operand| matches(item, &operand.text))
-            }
-        })
+        list.0.iter().map(String::as_str).find(|item| self.has_like(item))
+    }
+
+    /// Whether one item of a list is given or may be meant.
+    pub fn has_like(&self, item: &str) -> bool {
+        if item.starts_with('-') && item.ends_with('*') {
+            self.options.iter().any(|(name, _)| matches(item, name))
+        } else if item.starts_with('-') {
+            self.options.iter().any(|(name, _)| abbreviates(name, item))
+        } else {
+            self.operands.iter().any(|operand| matches(item, &operand.text))
+        }
     }
 
     pub fn keeps_to(&self, allowed: &List) -> bool {

@@ -1,6 +1,6 @@
 //! Judging one program and its arguments by the table.
 
-use std::{path::Path, sync::LazyLock};
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -8,8 +8,9 @@ use super::{
     environment::hides_subscript,
     language,
     options::{Parsed, matches},
-    survey::{Survey, is_system_file},
-    table::{Kind, List, PROGRAMS, Rule},
+    survey::Survey,
+    table::{Kind, List, PROGRAMS, Rule, Touch},
+    targets::Writing,
     word::Arg,
 };
 use crate::config::RiskLevel::{self, Destructive, Mutating, Safe};
@@ -39,29 +40,33 @@ impl Survey<'_> {
                 && PROGRAMS.children.contains_key(name) =>
             {
                 // Whatever its name, it is the project's code, and is trusted only as far as a build is.
-                self.raise(Mutating, || "it runs one of the project's tools".into());
-                self.rating.off_machine = true;
+                self.action.raise(Mutating, || "it runs one of the project's tools".into());
+                self.sends(true);
+                self.action.add(crate::tool::Effect::Unknown);
                 self.known(name, rest, input).max(Mutating)
             }
             _ if !SYSTEM_FOLDERS.contains(&folder) => self.refuse("it runs a program by its path", rest),
             None => self.refuse("it runs a program that is not known to be harmless", rest),
             Some(_) => self.known(name, rest, input),
         };
-        self.rating.reconfigures |= level != Safe && reconfigures(args);
+        self.action.reconfigures |= level != Safe && reconfigures(args);
     }
 
     pub fn refuse(&mut self, reason: &str, args: &[Arg]) -> RiskLevel {
         self.unknown(reason);
-        self.paths(&Parsed::new(args, &NO_RULE), true);
+        let parsed = Parsed::new(args, &NO_RULE);
+        self.paths(&parsed, Destructive);
+        // It may read all that it is given.
+        parsed.operands.iter().filter(|arg| !arg.text.is_empty()).for_each(|arg| self.touch(Touch::Searches, arg));
         Destructive
     }
 
-    fn paths(&mut self, parsed: &Parsed, written: bool) {
+    fn paths(&mut self, parsed: &Parsed, level: RiskLevel) {
         for arg in parsed.operands.iter().copied().chain(parsed.all_values()) {
-            self.note(&arg.text, written);
+            self.hand(&arg.text, level);
             // As in dd's `of=file`.
-            if let Some((_, value)) = arg.text.split_once('=').filter(|_| written) {
-                self.note(value, true);
+            if let Some((_, value)) = arg.text.split_once('=').filter(|_| level > Safe) {
+                self.hand(value, level);
             }
         }
     }
@@ -70,7 +75,7 @@ impl Survey<'_> {
         let mut node = &PROGRAMS.children[program];
         let root = node.rule.unwrap_or(&NO_RULE);
         if asks_for_help(root, all) {
-            self.rating.off_machine |= root.network;
+            self.sends(root.network);
             return Safe;
         }
         let (mut rule, mut name, mut args) = (root, program.to_owned(), all);
@@ -86,8 +91,8 @@ impl Survey<'_> {
                 (rule, name, args) = (closer, path.clone(), unread);
             }
         }
-        global.all_values().for_each(|value| self.note(&value.text, false));
-        self.rating.off_machine |= rule.network;
+        global.all_values().for_each(|value| self.name(&value.text));
+        self.sends(rule.network);
         match rule.kind {
             Some(Kind::Find) => return self.find(args),
             Some(Kind::Wrapper | Kind::Eval | Kind::Shell | Kind::Xargs) => {
@@ -101,85 +106,37 @@ impl Survey<'_> {
             .filter(|whole| whole.wild || whole.find(&root.destructive).is_some());
         let (level, why) = match inherited {
             Some(_) => (Destructive, "has an option that may write or run something".into()),
+            None if self.opens_system_file(rule, &parsed) => (Destructive, "changes who may use a system file".into()),
             None => judge(rule, args, &parsed, input),
         };
-        self.rating.off_machine |= level == Destructive;
-        self.raise(level, || format!("`{name}` {why}"));
-        self.paths(&parsed, level != Safe);
-        for output in parsed.values(&rule.outputs.0) {
-            match output {
-                Some(file) if file.text == "-" => {}
-                Some(file) => self.write(file, false),
-                None => self.unknown("it writes to a file that it does not name"),
+        self.action.raise(level, || format!("`{name}` {why}"));
+        let note = |survey: &mut Self| {
+            survey.paths(&parsed, level);
+            for output in parsed.values(&rule.outputs.0) {
+                match output {
+                    Some(file) if file.text == "-" => {}
+                    Some(file) => survey.write(file, Writing::Replace),
+                    None => survey.unknown("it writes to a file that it does not name"),
+                }
             }
+            survey.operands(&name, rule, &parsed, level);
+        };
+        if global.values(&root.folder.0).next().is_none() {
+            note(self);
+        } else {
+            self.apart(|survey| {
+                global.values(&root.folder.0).flatten().for_each(|folder| survey.enter(folder));
+                note(survey);
+            });
         }
-        self.effects(&name, rule, &parsed);
         level
     }
 
-    fn effects(&mut self, name: &str, rule: &Rule, parsed: &Parsed) {
-        match (rule.kind, &parsed.operands[..]) {
-            (Some(Kind::Cd), []) => self.enter(&Arg::literal("~")),
-            (Some(Kind::Cd), [directory, ..]) => self.enter(directory),
-            (Some(Kind::Declare), names) => {
-                if name == "unset" {
-                    self.functions.clear();
-                }
-                let exported = name == "export" || parsed.has("-x");
-                for arg in names {
-                    self.assign(&arg.text, exported);
-                }
-            }
-            (Some(Kind::Archive), [file, ..]) | (Some(Kind::Convert), [_, file]) if file.text != "-" => {
-                self.write(file, false);
-                if name == "zip" && Path::new(&file.text).extension().is_none() {
-                    self.write(&Arg { text: format!("{}.zip", file.text), ..(*file).clone() }, false);
-                }
-            }
-            (Some(Kind::Convert), [file]) => {
-                let text = Path::new(&file.text).with_extension("txt").to_string_lossy().into();
-                self.write(&Arg { text, ..(*file).clone() }, false);
-            }
-            (Some(Kind::Split), operands) => {
-                let prefix = operands.get(1).map_or_else(|| Arg::literal("x"), |prefix| (*prefix).clone());
-                let first = if parsed.has("-d") { "00" } else { "aa" };
-                self.write(&Arg { text: format!("{}{first}", prefix.text), ..prefix }, false);
-            }
-            (Some(Kind::Copy), [.., target]) if name == "mv" && target.text.starts_with("/dev/") => {
-                self.unknown("it moves a file onto a device");
-            }
-            (Some(Kind::Copy), [sources @ .., target]) if name == "mv" && moves_away(sources, target) => {
-                self.raise(Destructive, || "it moves a system file, or moves files to a scratch folder".into());
-            }
-            (Some(Kind::Tee), files) => {
-                for file in files {
-                    self.write(file, parsed.has("-a") || parsed.has("--append"));
-                }
-            }
-            (Some(Kind::Copy), [sources @ .., target]) => {
-                if target.text.ends_with('/') || self.is_directory(&target.text) {
-                    for source in sources {
-                        let file = Path::new(&source.text).file_name().filter(|_| !source.text.ends_with(['/', '.']));
-                        let text = format!("{}/{}", target.text, file.unwrap_or_default().to_string_lossy());
-                        self.write(
-                            &Arg { text, computed: source.computed || target.computed, ..Arg::default() },
-                            false,
-                        );
-                    }
-                } else {
-                    self.write(target, false);
-                }
-                self.disk_unknown = true;
-            }
-            _ => self.disk_unknown |= name == "ln",
-        }
+    /// Whether a mode is set on a file of the system.
+    fn opens_system_file(&self, rule: &Rule, parsed: &Parsed) -> bool {
+        let mut places = parsed.operands.iter().skip(1).flat_map(|file| self.places(&file.text));
+        rule.kind == Some(Kind::Mode) && places.any(|place| self.is_system_file(&place))
     }
-}
-
-/// A move to a scratch folder is as good as a deletion.
-fn moves_away(sources: &[&Arg], target: &Arg) -> bool {
-    let is_scratch = |arg: &Arg| ["/tmp", "/var/tmp", "$TMPDIR"].iter().any(|folder| arg.text.starts_with(folder));
-    sources.iter().any(|source| is_system_file(&source.text) || (is_scratch(target) && !is_scratch(source)))
 }
 
 /// Many servers take the method from a header or the query.
@@ -229,8 +186,7 @@ fn sets_something(rule: &Rule, args: &[Arg], parsed: &Parsed) -> bool {
     match rule.kind {
         Some(Kind::Date) => parsed.operands.iter().any(|arg| !arg.text.starts_with('+')),
         Some(Kind::Mode) => parsed.operands.split_first().is_none_or(|(mode, files)| {
-            let is_wide = |file: &&Arg| file.text == "{}" || is_system_file(&file.text);
-            !PLAIN_MODE.is_match(&mode.text) || files.iter().any(is_wide)
+            !PLAIN_MODE.is_match(&mode.text) || files.iter().any(|file| file.text == "{}")
         }),
         Some(Kind::Printf) => args.first().is_some_and(|arg| arg.wild || arg.text.starts_with("-v")),
         _ => false,

@@ -1,49 +1,65 @@
-//! What has been found in a command so far.
+//! What has been found in a command so far, and where its shell is.
 
-use std::{fs, io::ErrorKind, path::Path};
+use std::path::{Path, PathBuf};
 
 use super::word::Arg;
-use crate::{config::RiskLevel, shell::Unparsed, tool::Rating};
+use crate::{
+    config::RiskLevel,
+    shell::Unparsed,
+    tool::{
+        Action, Effect,
+        disk::{Disk, join},
+    },
+};
+
+const MOST_FOLDERS: usize = 8;
 
 pub struct Survey<'a> {
-    pub rating: Rating,
+    pub action: Action,
+    pub disk: Disk,
+    /// The agent's own folder, if it is known.
+    pub workspace: Option<&'a Path>,
     /// Scripts, expansions and wrappers that are open.
     depth: usize,
-    cwd: Option<&'a Path>,
-    /// Where the last `cd` led, as spelled.
-    directory: String,
-    /// Everywhere that the shell may be: a `cd` can fail, or be undone by the end of a subshell.
-    visited: Vec<String>,
-    /// The disk as it is now may not be what the command meets.
-    pub disk_unknown: bool,
+    /// Everywhere that the shell may be: a `cd` can fail, or be skipped.
+    pub folders: Vec<PathBuf>,
+    /// Everywhere that it has been.
+    pub visited: Vec<PathBuf>,
+    /// It may also be somewhere that we cannot name.
+    pub is_lost: bool,
+    /// The folders whose files have been listed, which a computed argument may then be.
+    pub listed: Vec<PathBuf>,
     /// Functions that are certain to be defined. Their bodies are judged where they stand.
     pub functions: Vec<String>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(cwd: Option<&'a Path>) -> Self {
+    pub fn new(folder: &Path, workspace: Option<&'a Path>) -> Self {
+        let mut disk = Disk::default();
+        disk.is_unknown = workspace.is_none();
         Self {
-            rating: Rating::new(RiskLevel::Safe, "it only reads"),
+            action: Action::new(RiskLevel::Safe, "it only reads"),
+            disk,
+            workspace,
             depth: 0,
-            cwd,
-            directory: String::new(),
-            visited: vec![String::new()],
-            disk_unknown: false,
+            folders: vec![folder.into()],
+            visited: vec![folder.into()],
+            is_lost: false,
+            listed: Vec::new(),
             functions: Vec::new(),
-        }
-    }
-
-    pub fn raise(&mut self, level: RiskLevel, reason: impl FnOnce() -> String) {
-        if level > self.rating.level {
-            self.rating.level = level;
-            self.rating.reason = reason();
         }
     }
 
     /// Anything could happen, on this machine or another.
     pub fn unknown(&mut self, reason: &str) {
-        self.rating.off_machine = true;
-        self.raise(RiskLevel::Destructive, || reason.into());
+        self.action.add(Effect::Unknown);
+        self.action.raise(RiskLevel::Destructive, || reason.into());
+    }
+
+    pub fn sends(&mut self, sends: bool) {
+        if sends {
+            self.action.add(Effect::Sends);
+        }
     }
 
     pub fn nested(&mut self, visit: impl FnOnce(&mut Self)) {
@@ -55,96 +71,67 @@ impl<'a> Survey<'a> {
         self.depth -= 1;
     }
 
-    pub fn enter(&mut self, directory: &Arg) {
-        self.directory = join(&self.directory, &directory.text);
-        if directory.computed || directory.text == "-" || self.visited.len() > 8 {
-            self.disk_unknown = true;
-        } else {
-            let reached: Vec<_> = self.visited.iter().map(|from| join(from, &directory.text)).collect();
-            self.visited.extend(reached);
+    /// For what runs in a process of its own, and so leaves the shell where it is.
+    pub fn apart<T>(&mut self, visit: impl FnOnce(&mut Self) -> T) -> T {
+        let before = (self.folders.clone(), self.is_lost);
+        let found = visit(self);
+        (self.folders, self.is_lost) = before;
+        found
+    }
+
+    /// For what may not run.
+    pub fn maybe(&mut self, visit: impl FnOnce(&mut Self)) {
+        let before = self.folders.clone();
+        visit(self);
+        self.may_be_in(&before);
+    }
+
+    pub fn may_be_in(&mut self, folders: &[PathBuf]) {
+        for folder in folders {
+            if self.folders.contains(folder) {
+                continue;
+            }
+            if self.folders.len() > MOST_FOLDERS {
+                return self.lose_track();
+            }
+            self.folders.push(folder.clone());
         }
     }
 
-    pub fn note(&mut self, path: &str, written: bool) {
-        let path = join(&self.directory, path);
-        if written { &mut self.rating.writes } else { &mut self.rating.reads }.push(path);
+    pub fn lose_track(&mut self) {
+        (self.is_lost, self.disk.is_unknown) = (true, true);
     }
 
-    pub fn write(&mut self, file: &Arg, append: bool) {
-        let path = file.text.as_str();
-        if matches!(path, "/dev/null" | "/dev/stdout" | "/dev/stderr" | "/dev/tty" | "/dev/fd/1" | "/dev/fd/2") {
-            return;
+    pub fn enter(&mut self, folder: &Arg) {
+        if folder.computed || folder.text == "-" {
+            return self.lose_track();
         }
-        self.note(path, true);
-        let full = join(&self.directory, path);
-        if file.computed || ["/dev/", "/proc/", "/sys/"].iter().any(|root| full.starts_with(root)) {
-            self.unknown("it writes to a device or to a computed path");
-        } else if is_system_file(&full) {
-            self.raise(RiskLevel::Destructive, || {
-                "it changes a file of the system, or one that grants access or starts programs".into()
-            });
-        } else if append || self.is_vacant(path) {
-            self.raise(RiskLevel::Mutating, || "it adds to a file or makes a new one".into());
-        } else {
-            self.raise(RiskLevel::Destructive, || "it may overwrite a file".into());
+        let reached = self.places(&folder.text);
+        if reached.iter().all(|folder| self.disk.is_folder(&self.disk.follow(folder))) {
+            self.folders.clear();
         }
+        self.may_be_in(&reached);
+        let room = (2 * MOST_FOLDERS).saturating_sub(self.visited.len());
+        self.visited.extend(reached.into_iter().take(room));
     }
 
-    pub fn is_directory(&self, path: &str) -> bool {
-        self.cwd.is_some_and(|cwd| cwd.join(join(&self.directory, path)).is_dir())
+    /// What a path may mean from here.
+    pub fn places(&self, path: &str) -> Vec<PathBuf> {
+        let mut places: Vec<_> = self.folders.iter().map(|folder| join(folder, path)).collect();
+        places.dedup();
+        places
     }
 
-    fn is_vacant(&self, path: &str) -> bool {
-        let Some(cwd) = self.cwd.filter(|_| !self.disk_unknown) else { return false };
-        self.visited.iter().all(|directory| {
-            let path = join(directory, path);
-            // The command's home need not be ours, and `..` may pass through a folder that is yet to be made.
-            !path.starts_with(['~', '$'])
-                && match fs::metadata(cwd.join(&path)) {
-                    Ok(found) => found.is_file() && found.len() == 0,
-                    Err(error) => error.kind() == ErrorKind::NotFound && !path.contains("/.."),
-                }
-        })
+    /// Notes a text that may be a path.
+    pub fn name(&mut self, path: &str) {
+        self.action.named.extend(self.places(path));
     }
-}
 
-/// What is added to one of these may run, or let somebody in.
-pub fn is_system_file(path: &str) -> bool {
-    const FOLDERS: [&str; 10] =
-        ["etc", "usr", "bin", "sbin", "lib", "boot", "System", "Library", "var/spool", "var/lib"];
-    const IN_HOME: [&str; 11] = [
-        ".ssh",
-        ".openclaw",
-        ".bashrc",
-        ".bash_profile",
-        ".profile",
-        ".zshrc",
-        ".zshenv",
-        ".zprofile",
-        ".config/autostart",
-        ".config/systemd",
-        "Library/LaunchAgents",
-    ];
-    let path = Path::new(path);
-    let in_home = ["~", "$HOME", "${HOME}", "/root"].iter().find_map(|home| path.strip_prefix(home).ok());
-    let in_home = in_home.or_else(|| {
-        ["/home", "/Users"].iter().find_map(|homes| {
-            let mut rest = path.strip_prefix(homes).ok()?.components();
-            rest.next().map(|_| rest.as_path())
-        })
-    });
-    path.strip_prefix("/")
-        .is_ok_and(|path| FOLDERS.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("usr/src"))
-        || in_home.is_some_and(|path| {
-            IN_HOME.iter().any(|own| path.starts_with(own))
-                && !path.to_string_lossy().starts_with(".openclaw/workspace")
-        })
-}
-
-fn join(directory: &str, path: &str) -> String {
-    if directory.is_empty() || path.starts_with(['/', '~', '$']) {
-        path.into()
-    } else {
-        format!("{}/{path}", directory.trim_end_matches('/'))
+    /// Notes one that goes to a program of this level.
+    pub fn hand(&mut self, path: &str, level: RiskLevel) {
+        self.name(path);
+        if level > RiskLevel::Safe {
+            self.action.handed.extend(self.places(path));
+        }
     }
 }

@@ -61,8 +61,41 @@ pub struct Rule {
     /// Operands that precede the wrapped command.
     pub skip: usize,
     pub kind: Option<Kind>,
+    /// What it does to each operand. Without this or a `kind` that says it, what it changes is unknown.
+    pub effect: Option<Touch>,
+    /// What it does instead, with one of some options.
+    pub with: BTreeMap<List, Touch>,
+    /// Without one of these options, its first operand is a pattern or a program, and no file.
+    pub program: List,
+    /// Without operands it works on its folder.
+    pub here: bool,
+    /// Options that name the folder that it works in.
+    pub folder: List,
+    /// It leaves a file that is in its way alone, unless an option makes it destructive.
+    pub if_absent: bool,
+    /// By program, what it adds to a file's name. One that is not here takes the ending off.
+    pub endings: BTreeMap<String, String>,
+    /// Examples, each with all its effects in the folder of `is`.
+    pub does: BTreeMap<String, String>,
     /// Examples, by the level that they must get in an empty folder that holds only `old`, a file with content.
     pub is: BTreeMap<RiskLevel, Vec<String>>,
+}
+
+/// What a program does to an operand.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Touch {
+    /// It reads a file, and does not look into a folder.
+    Reads,
+    /// It reads a file, or all that is in a folder.
+    Searches,
+    Creates,
+    CreatesFolder,
+    Overwrites,
+    Deletes,
+    /// It deletes a folder only if that is empty.
+    Prunes,
+    Unknown,
 }
 
 /// Arguments that need code to be understood.
@@ -81,7 +114,15 @@ pub enum Kind {
     Cd,
     /// Its operands name variables.
     Declare,
+    /// It goes back to a folder in which the shell has been.
+    Return,
     Copy,
+    Move,
+    Link,
+    /// It replaces each operand by a file with another ending.
+    Compress,
+    /// Its operands are files or a commit.
+    Checkout,
     Tee,
     /// Its first operand is the file that it writes.
     Archive,
@@ -100,7 +141,7 @@ pub enum Kind {
     Sql,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(from = "String")]
 pub struct List(pub Vec<String>);
 

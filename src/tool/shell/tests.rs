@@ -77,9 +77,9 @@ fn what_cannot_be_judged_is_destructive() {
 #[test]
 fn a_number_too_large_for_the_parser_makes_it_panic_nowhere() {
     for place in ["ls N>a", "cat N<a", "ls ~N/'a'", "ls ~-N/$a"] {
-        let mut survey = super::Survey::new(None);
+        let mut survey = super::Survey::new(".".as_ref(), None);
         survey.script(&place.replace('N', &"9".repeat(20)));
-        assert_eq!(survey.rating.level, Destructive, "{place}");
+        assert_eq!(survey.action.risk.level, Destructive, "{place}");
     }
     assert_eq!(rate("echo 99999999999 >/dev/null", None).level, Safe);
 }
@@ -111,8 +111,18 @@ fn changing_the_host_is_noticed() {
 }
 
 #[test]
-fn paths_follow_a_change_of_folder() {
-    let rating = rate("cd ~/a && cat b >> c", None);
-    assert_eq!(rating.writes, ["~/a/c"]);
-    assert!(rating.reads.contains(&"~/a/b".into()));
+fn every_example_has_its_effects() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = crate::fs::resolve("", folder.path());
+    fs::write(root.join("old"), "content").unwrap();
+    fs::create_dir(root.join(".git")).unwrap();
+    let mut wrong = Vec::new();
+    for (command, expected) in RULES.iter().flat_map(|rule| &rule.does) {
+        let effects = super::survey(command, &root, Some(&root)).effects;
+        let found = effects.iter().map(|effect| format!("{effect:?}")).collect::<Vec<_>>().join(", ");
+        let found = found.replace(&format!("{}/", root.display()), "").replace(&*root.to_string_lossy(), ".");
+        let found = found.replace("(\"", " ").replace("\")", "").replace("Folder", "-folder").to_lowercase();
+        wrong.extend((found != *expected).then(|| format!("{command}: {found}")));
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }

@@ -2,10 +2,10 @@
 
 use brush_parser::ast::{
     AndOr, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList, ExtendedTestExpr,
-    IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, RedirectList, SimpleCommand,
+    IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, Pipeline, RedirectList, SeparatorOperator, SimpleCommand,
 };
 
-use super::{environment::hides_subscript, survey::Survey, table::PROGRAMS, word::Arg};
+use super::{environment::hides_subscript, survey::Survey, table::{PROGRAMS, Touch}, targets::Writing, word::Arg};
 use crate::shell;
 
 impl Survey<'_> {
@@ -21,21 +21,41 @@ impl Survey<'_> {
 
     fn list(&mut self, list: &CompoundList) {
         let defined = self.functions.len();
-        self.sequence(list);
+        self.maybe(|survey| survey.sequence(list));
         self.functions.truncate(defined);
     }
 
     fn sequence(&mut self, list: &CompoundList) {
         for item in &list.0 {
-            let rest = item.0.additional.iter().map(|(AndOr::And(next) | AndOr::Or(next))| next);
-            for command in std::iter::once(&item.0.first).chain(rest).flat_map(|pipeline| &pipeline.seq) {
-                self.command(command);
+            let before = self.folders.clone();
+            self.pipeline(&item.0.first);
+            let mut passed = self.folders.clone();
+            for next in &item.0.additional {
+                let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = next;
+                if matches!(next, AndOr::Or(_)) {
+                    self.may_be_in(&passed);
+                }
+                self.pipeline(pipeline);
+                let reached: Vec<_> = self.folders.iter().filter(|folder| !passed.contains(folder)).cloned().collect();
+                passed.extend(reached);
             }
-            if let ([Command::Function(function)], brush_parser::ast::SeparatorOperator::Sequence) =
+            self.may_be_in(&passed);
+            if matches!(item.1, SeparatorOperator::Async) {
+                self.may_be_in(&before);
+            }
+            if let ([Command::Function(function)], SeparatorOperator::Sequence) =
                 (&item.0.first.seq[..], &item.1)
             {
                 self.functions.push(function.fname.value.clone());
             }
+        }
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline) {
+        match &pipeline.seq[..] {
+            [only] => self.command(only),
+            // Some shells run a part of it themselves.
+            all => all.iter().for_each(|command| self.maybe(|survey| survey.command(command))),
         }
     }
 
@@ -51,7 +71,7 @@ impl Survey<'_> {
                     self.unknown("it redefines a known program");
                 }
                 // It may be called from any folder.
-                self.disk_unknown = true;
+                self.lose_track();
                 self.compound(&function.body.0);
                 &function.body.1
             }
@@ -75,7 +95,7 @@ impl Survey<'_> {
                 self.list(&clause.body.list);
             }
             CompoundCommand::BraceGroup(group) => self.list(&group.list),
-            CompoundCommand::Subshell(subshell) => self.list(&subshell.list),
+            CompoundCommand::Subshell(subshell) => self.apart(|survey| survey.list(&subshell.list)),
             CompoundCommand::ForClause(clause) => {
                 self.assign(&clause.variable_name, false);
                 for value in clause.values.iter().flatten() {
@@ -124,7 +144,7 @@ impl Survey<'_> {
 
     fn tested(&mut self, raw: &str) {
         let arg = self.word(raw);
-        self.note(&arg.text, false);
+        self.name(&arg.text);
         if hides_subscript(&arg.text) {
             self.unknown("it may run code in an array subscript");
         }
@@ -157,13 +177,13 @@ impl Survey<'_> {
                 }
                 Item::Word(word) | Item::AssignmentWord(_, word) => args.push(self.word(&word.value)),
                 Item::ProcessSubstitution(_, subshell) => {
-                    self.list(&subshell.list);
+                    self.apart(|survey| survey.list(&subshell.list));
                     args.push(Arg { computed: true, ..Arg::literal("/dev/fd/63") });
                 }
             }
         }
         if args.first().is_some_and(|name| self.functions.contains(&name.text)) {
-            args[1..].iter().for_each(|arg| self.note(&arg.text, false));
+            args[1..].iter().for_each(|arg| self.name(&arg.text));
         } else {
             self.run(&args, input.as_ref());
         }
@@ -179,21 +199,22 @@ impl Survey<'_> {
             IoRedirect::HereString(_, word) => return Some(self.word(&word.value)),
             IoRedirect::OutputAndError(word, append) => {
                 let file = self.word(&word.value);
-                self.write(&file, *append);
+                self.write(&file, if *append { Writing::Append } else { Writing::Replace });
             }
             IoRedirect::File(_, _, Target::Fd(_)) => {}
-            IoRedirect::File(_, _, Target::ProcessSubstitution(_, subshell)) => self.list(&subshell.list),
+            IoRedirect::File(_, _, Target::ProcessSubstitution(_, subshell)) => self.apart(|survey| survey.list(&subshell.list)),
             IoRedirect::File(_, kind, Target::Filename(word) | Target::Duplicate(word)) => {
                 let file = self.word(&word.value);
                 let descriptor = file.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
                 match kind {
                     Kind::DuplicateInput | Kind::DuplicateOutput if descriptor => {}
                     Kind::Read | Kind::DuplicateInput => {
-                        self.rating.off_machine |=
-                            file.computed || file.text.starts_with("/dev/tcp") || file.text.starts_with("/dev/udp");
-                        self.note(&file.text, false);
+                        self.sends(file.computed || file.text.starts_with("/dev/tcp") || file.text.starts_with("/dev/udp"));
+                        self.name(&file.text);
+                        self.touch(Touch::Reads, &file);
                     }
-                    _ => self.write(&file, matches!(kind, Kind::Append)),
+                    Kind::Append => self.write(&file, Writing::Append),
+                    _ => self.write(&file, Writing::Replace),
                 }
             }
         }

@@ -3,7 +3,7 @@
 use brush_parser::word::{WordPiece, WordPieceWithSource};
 
 use super::survey::Survey;
-use crate::shell;
+use crate::{shell, tool::globs::is_glob};
 
 #[derive(Clone, Default)]
 pub struct Arg {
@@ -20,6 +20,21 @@ pub struct Arg {
 impl Arg {
     pub fn literal(text: &str) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    /// Whether it is computed by more than a glob.
+    pub fn is_opaque(&self) -> bool {
+        self.computed && (!is_glob(&self.text) || self.after_folder().contains(['$', '`', '{', '(', '\\']))
+    }
+
+    /// Whether it has a harmless expansion whose value we lack, such as `$$` or `~ann`.
+    pub fn has_variable(&self) -> bool {
+        self.after_folder().contains(['$', '`']) || (self.text.starts_with('~') && self.after_folder() == self.text)
+    }
+
+    fn after_folder(&self) -> &str {
+        let (first, rest) = self.text.split_once('/').unwrap_or((&self.text, ""));
+        if matches!(first, "~" | "$HOME" | "${HOME}" | "$PWD" | "$(pwd)" | "`pwd`") { rest } else { &self.text }
     }
 
     fn compute(&mut self) {
@@ -90,7 +105,7 @@ impl Survey<'_> {
                     arg.text.push_str(source);
                 }
                 expansion => {
-                    self.expansion(expansion, source);
+                    self.apart(|survey| survey.expansion(expansion, source));
                     arg.compute();
                     arg.splits |= !quoted || source.contains('@');
                     arg.wild |= arg.splits;

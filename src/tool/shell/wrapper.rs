@@ -49,8 +49,9 @@ impl Survey<'_> {
             command = &command[1..];
         }
         // Elsewhere, only reading is harmless, and our disk says nothing.
-        let outside = rule.network.then(|| std::mem::replace(&mut self.rating.level, Safe));
-        self.disk_unknown |= rule.network;
+        let outside = rule.network.then(|| std::mem::replace(&mut self.action.risk.level, Safe));
+        self.disk.is_unknown |= rule.network;
+        let (first, folders) = (self.action.effects.len(), self.folders.clone());
         match rule.kind {
             Some(Kind::Shell) if options.has("-c") => self.code(command.first()),
             Some(Kind::Shell) => self.code(input.filter(|_| command.is_empty())),
@@ -74,11 +75,18 @@ impl Survey<'_> {
                 self.nested(|survey| survey.run(command, input));
             }
         }
+        // Only a few of them are the shell itself.
+        if matches!(name, "eval" | "command" | "builtin" | "time") {
+            self.may_be_in(&folders);
+        } else {
+            self.folders = folders;
+        }
         if let Some(outside) = outside {
-            if self.rating.level > Safe {
+            self.action.move_elsewhere(first);
+            if self.action.risk.level > Safe {
                 self.unknown(&format!("`{name}` changes another machine or a container"));
             }
-            self.rating.level = self.rating.level.max(outside);
+            self.action.risk.level = self.action.risk.level.max(outside);
         }
         Safe
     }
@@ -96,6 +104,11 @@ impl Survey<'_> {
     }
 
     pub fn find(&mut self, args: &[Arg]) -> RiskLevel {
+        let starts: Vec<_> = args.iter().take_while(|arg| !arg.text.starts_with('-') || arg.text.len() == 2).collect();
+        for start in starts.iter().map(|start| &*start.text).chain(starts.is_empty().then_some(".")) {
+            let folders: Vec<_> = self.places(start).iter().map(|place| self.disk.follow(place)).collect();
+            self.listed.extend(folders);
+        }
         let mut rest = args;
         while let [arg, tail @ ..] = rest {
             rest = tail;
@@ -104,7 +117,7 @@ impl Survey<'_> {
                     tail[*at].text == ";" || (tail[*at].text == "+" && *at > 0 && tail[at - 1].text == "{}")
                 };
                 let (command, after) = tail.split_at((0..tail.len()).find(ends).unwrap_or(tail.len()));
-                self.disk_unknown = true;
+                self.disk.is_unknown = true;
                 self.nested(|survey| survey.run(&substitute(command, "{}", false), None));
                 rest = after;
             } else if FIND_WRITES.contains(&&*arg.text) {
@@ -115,8 +128,8 @@ impl Survey<'_> {
                 self.unknown("`find` has a computed argument, which could be any action");
             }
         }
-        for start in args.iter().take_while(|arg| !arg.text.starts_with('-') || arg.text.len() == 2) {
-            self.note(&start.text, self.rating.level > Safe);
+        for start in starts {
+            self.hand(&start.text, self.action.risk.level);
         }
         Safe
     }
