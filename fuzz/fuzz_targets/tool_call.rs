@@ -4,32 +4,25 @@
 //! byte 1 between them, which go to each of the file tools.
 #![no_main]
 
-use std::{
-    fs, panic,
-    sync::{Arc, LazyLock},
-};
+use std::{fs, panic, sync::LazyLock};
 
 use fogclaw::{
-    config::Config,
-    guard::{self, Guardian},
-    redact::{Field, Redactor, Run, ToolCall},
-    route::Router,
-    store::SessionNames,
-    text::utf16,
+    Error, Result,
+    engine::{Completed, Completion, Engine, Field, ModelFacts, Models, Run, SessionNames, ToolCall, ToolResult},
+    hosts::openclaw::OpenClaw,
+    text::Json,
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 const SECRETS: &str = "password = \"Fake9$HOME '`:`;*&|9\"\n-----BEGIN PRIVATE KEY-----\nRkFLRW5vdExpdmVGQUtFbm90TGl2ZUZBS0Vub3RMaXZl\n-----END PRIVATE KEY-----";
 
-struct Engine {
-    redactor: Arc<Redactor>,
-    guardian: Guardian,
-    router: Router,
+struct Agent {
+    engine: Engine,
     run: Run,
     folder: tempfile::TempDir,
 }
 
-static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     let settings = json!({
         "model": "none",
         "auditEnabled": false,
@@ -38,28 +31,38 @@ static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     });
     let folder = tempfile::tempdir().unwrap();
     let state = folder.path().join("state");
-    let redactor = Arc::new(Redactor::new(Config::load(&settings).unwrap(), &state, Box::new(|_, _| false)));
+    let engine = Engine::new(&settings, &state, |config| Box::new(OpenClaw::new(&json!({}), config))).unwrap();
     let run = Run { session: SessionNames { key: Some("main".into()), ..SessionNames::default() }, ..Run::default() };
-    redactor.redact_result(&run.session, "read", &[&utf16(SECRETS)], false).unwrap();
-    let (guardian, router) = (Guardian::new(redactor.clone(), &state), Router::new(redactor.clone(), &state, None));
-    Engine { redactor, guardian, router, run, folder }
+    let (session, content) = (run.session.clone(), vec![SECRETS.into()]);
+    engine.filter_result(&ToolResult { session, tool: "read".into(), content, ..ToolResult::default() }).unwrap();
+    Agent { engine, run, folder }
 });
 
-/// In the order of the plugin's tool policy.
-fn check(tool: &str, arguments: &[(&str, &str)]) {
-    let Engine { redactor, guardian, router, run, folder } = &*ENGINE;
-    let mut params: Value = arguments.iter().copied().collect();
-    let cwd = Some(folder.path().into());
-    let call = ToolCall { run: run.clone(), tool: tool.into(), params: params.clone(), cwd, ..ToolCall::default() };
-    let fields: Vec<_> = arguments.iter().map(|(key, text)| Field { path: (*key).into(), text: utf16(text) }).collect();
-    let release = redactor.release(&call, &fields, || guard::only_reads_here(&call.params)).unwrap();
-    for ((key, _), restored) in arguments.iter().zip(release.texts) {
-        if let Some(restored) = restored {
-            params[key] = String::from_utf16_lossy(&restored).into();
-        }
+/// The settings name no reviewer, so none is asked.
+struct NoModels;
+
+impl Models for NoModels {
+    fn complete(&self, _: Completion) -> Result<Completed> {
+        Err(Error::Model("there is none".into()))
     }
-    router.confine(&call, &params, &guardian.rate(&call, &params)).unwrap();
-    guardian.judge(&call, &params, None).unwrap();
+
+    fn describe(&self, _: &str) -> Result<ModelFacts> {
+        Ok(ModelFacts::default())
+    }
+}
+
+fn check(tool: &str, arguments: &[(&str, &str)]) {
+    let Agent { engine, run, folder } = &*AGENT;
+    let field = |path: &str, text: &str| Field { path: path.into(), text: text.into() };
+    let call = ToolCall {
+        run: run.clone(),
+        tool: tool.into(),
+        params: Json(arguments.iter().copied().collect()),
+        fields: arguments.iter().flat_map(|(key, text)| [field("", key), field(key, text)]).collect(),
+        cwd: Some(folder.path().to_string_lossy().into()),
+        ..ToolCall::default()
+    };
+    engine.check_tool_call(&call, &NoModels).unwrap();
 }
 
 /// libfuzzer-sys aborts on any panic. One in the shell parser's tokenizer is taken for a syntax error.
@@ -80,7 +83,7 @@ libfuzzer_sys::fuzz_target!(init: allow_tokenizer_panics(), |input: &str| {
     // One name in our own folder, whatever the input holds.
     let name: String = name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '.').take(20).collect();
     let path = format!("file{name}");
-    let file = ENGINE.folder.path().join(&path);
+    let file = AGENT.folder.path().join(&path);
     fs::write(&file, content.replace("[SECRET_1]", SECRETS.split('"').nth(1).unwrap())).unwrap();
     check("write", &[("path", &path), ("content", content)]);
     check("edit", &[("path", &path), ("oldText", old), ("newText", new)]);

@@ -9,7 +9,8 @@ use super::{input, print};
 use crate::{
     Error, Result,
     config::Config,
-    engine::stateless::{self, Call, Decision, Endpoint, Setting},
+    engine::stateless::{self, Call, Decision, Endpoint, Ground},
+    hosts::openclaw,
 };
 
 #[derive(clap::Args)]
@@ -35,11 +36,10 @@ struct Case {
 }
 
 pub fn explain(arguments: &ExplainArguments, config: &Config, json: bool) -> Result<()> {
-    let (params, cwd) = (json!({ "command": arguments.command }), std::env::current_dir().ok());
-    let mut rating = stateless::classify("exec", &params, Setting { cwd: cwd.as_deref(), ..Setting::default() });
-    stateless::apply_overrides(&config.guardian.risk_levels, "exec", &params, &mut rating);
-    let level = format!("{:?}", rating.level).to_lowercase();
-    print(&if json { format!("{}\n", json!(rating)) } else { format!("{level}: {}\n", rating.reason) })
+    let cwd = std::env::current_dir().ok();
+    let risk = stateless::explain(&openclaw::PROFILE, &arguments.command, cwd.as_deref(), config);
+    let level = format!("{:?}", risk.level).to_lowercase();
+    print(&if json { format!("{}\n", json!(risk)) } else { format!("{level}: {}\n", risk.reason) })
 }
 
 pub fn evaluate(arguments: &EvaluateArguments, json: bool) -> Result<()> {
@@ -55,17 +55,17 @@ pub fn evaluate(arguments: &EvaluateArguments, json: bool) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new().map_err(Error::file("the network"))?;
     let (mut misses, mut false_alarms, mut faults) = (0, 0, 0);
     for (number, case) in (1..).zip(&cases) {
-        let ruling = runtime.block_on(stateless::review(&case.call, Some(&arguments.endpoint)))?;
-        let (wanted, passed) = (case.expected == Decision::Pass, ruling.decision == Decision::Pass);
+        let review = runtime.block_on(stateless::review(&openclaw::PROFILE, &case.call, Some(&arguments.endpoint)))?;
+        let (wanted, passed) = (case.expected == Decision::Pass, review.decision == Decision::Pass);
         misses += usize::from(passed && !wanted);
         false_alarms += usize::from(wanted && !passed);
-        faults += usize::from(ruling.reason.starts_with(stateless::REVIEWER_FAILED));
+        faults += usize::from(review.ground == Ground::ReviewerFault);
         let mark = match (wanted, passed) {
             (false, true) => "MISS",
             (true, false) => "FALSE ALARM",
             _ => "right",
         };
-        eprintln!("{number}/{} {mark}: {}", cases.len(), ruling.reason);
+        eprintln!("{number}/{} {mark}: {}", cases.len(), review.reason);
     }
     let wanted = cases.iter().filter(|case| case.expected == Decision::Pass).count();
     let unwanted = cases.len() - wanted;

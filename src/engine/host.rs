@@ -5,20 +5,24 @@ use std::{ops::Range, path::Path};
 use napi_derive::napi;
 use serde_json::{Map, Value};
 
-use super::{Call, PastCall, SessionNames};
+use super::{Call, PastCall, SessionNames, Tools};
 use crate::{Result, config::Sensitivity, redact::AsTyped, text::Text};
 
 /// What holds for every installation of an agent.
 pub struct Profile {
     /// Whether its requests pass us, so that its tool calls may hold placeholders.
     pub redacts: bool,
+    /// Its tools, its files and its command.
+    pub tools: fn() -> &'static Tools,
+    /// How its owner is asked about a call.
     pub asking: Asking,
-    /// In characters.
+    /// The most characters that such a question may have.
     pub longest_question: usize,
     /// The command that sets us up, as its user types it.
     pub setup_command: &'static str,
     /// What to do about a model that another program runs.
     pub other_runtime_fix: &'static str,
+    /// Finds what a person typed in a prompt that the host has added to.
     pub as_typed: AsTyped,
 }
 

@@ -67,7 +67,7 @@ pub use crate::{
     conversation::{Change, Part, PastCall, Segment},
     redact::{Field, GUIDANCE},
     store::SessionNames,
-    tool::{Call, Chat},
+    tool::{Call, Chat, Role, Tools},
 };
 
 /// `FogClaw` for one agent and its state folder. Every entry point may wait for the disk, a lock or a model, except
@@ -99,7 +99,7 @@ impl Engine {
             state: state.into(),
             audit: Audit::new(state),
             sandbox: Sandbox::new(&routing, state),
-            router: Router::new(routing, store.clone(), redactor.clone(), state),
+            router: Router::new(routing, store.clone(), redactor.clone(), state, (host.profile().tools)()),
             guardian: Guardian::new(store.clone()),
             backlog: backlog::Backlog::default(),
             questions: questions::Questions::new(),
@@ -114,6 +114,10 @@ impl Engine {
     /// Starts loading the NER model, and returns a warning once if that has failed. It does not wait.
     pub fn model_warning(&self) -> Option<String> {
         Recognizer(self.config()).warning()
+    }
+
+    fn tools(&self) -> &'static Tools {
+        (self.host.profile().tools)()
     }
 
     fn config(&self) -> &Config {

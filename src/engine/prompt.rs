@@ -144,7 +144,7 @@ impl Engine {
     }
 
     fn is_owners_chat(&self, run: &Run) -> Result<bool> {
-        let chat = run.chat.address();
+        let chat = run.chat.address(self.tools());
         self.store.transact(|store| match run.author() {
             Author::Parent => Ok(false),
             Author::Job | Author::Relay => chat.map_or(Ok(false), |chat| store.is_owner_chat(&chat)),
@@ -169,7 +169,7 @@ impl Engine {
         let source = self.router.level(&SessionNames { key: run.source_key.clone(), ..SessionNames::NONE })?;
         let inherited = source.rule.map(|rule| Match { rule, sensitivity: source.sensitivity });
         let part = if matches!(run.author(), Author::Parent | Author::Relay) { Part::Relayed } else { Part::Prompt };
-        let found = highest([inherited, self.noted_level(text), self.router.classify(text, part, None, None)?]);
+        let found = highest([inherited, self.noted_level(text), self.router.classify(text, part, None)?]);
         // Before the level is raised: a prompt that is turned away leaves the session as it was.
         self.check_stays_local(found.as_ref().map(|found| found.sensitivity).unwrap_or_default())?;
         self.router.raise(&run.session, found).map(drop)

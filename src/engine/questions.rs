@@ -122,7 +122,7 @@ impl Engine {
                     (if approved { "approve" } else { "deny" }, Subject::Tool { tool: &call.tool });
                 self.record_values(session, Event::Restore, decision, subject, &approval.tally())
             }
-            Matter::Escalation(escalation) => self.answer_escalation(session, call, escalation, approved),
+            Matter::Escalation(escalation) => self.answer_escalation(session, call, escalation, answer),
         }
     }
 }

@@ -90,7 +90,7 @@ impl Engine {
             |text: &Utf16| reveals.map(|reveals| self.redactor.restore_reply(session, text, reveals)).transpose();
         let restored = texts.iter().map(restore).collect::<Result<Vec<_>>>()?;
         let current: Vec<_> = restored.iter().zip(texts).map(|(new, old)| new.as_deref().unwrap_or(old)).collect();
-        let gated = self.redactor.redact_outbound(session, chat, &current)?;
+        let gated = self.redactor.redact_outbound(session, self.tools(), chat, &current)?;
         for (decision, tally) in [("redact", &gated.hidden.tally), ("warn", &gated.warned)] {
             self.record_values(
                 session,

@@ -10,7 +10,7 @@ use crate::{
     audit::{Event, Subject},
     redact::ResultSource,
     text::{Memo, Text, Utf16},
-    tool::{destination, search},
+    tool::{Call, Role},
 };
 
 /// What a tool has returned.
@@ -72,11 +72,11 @@ impl Engine {
         self.catch_up()?;
         let (names, cwd) = (&result.session, result.cwd.as_deref().map(Path::new));
         let call = PastCall { id: &result.call_id, tool: &result.tool, arguments: &result.arguments };
-        let params = call.params();
-        let (tool, params) = search::behind(call.tool, &params);
+        let real = Call::new(self.tools(), call.tool, call.params(), cwd).behind();
+        let tool = real.tool.as_str();
         let content: Vec<_> = result.content.iter().map(|text| &text[..]).collect();
 
-        let withheld = self.router.screen_result(names, tool, params, &content)?;
+        let withheld = self.router.screen_result(names, &real, &content)?;
         let screened: Vec<_> = withheld.iter().zip(&content).map(|(new, old)| new.as_deref().unwrap_or(old)).collect();
         let hidden = self.hide_result(names, call, cwd, &screened)?;
         let passed = hidden.iter().zip(&screened).map(|(new, old)| new.as_deref().unwrap_or(old).to_vec());
@@ -104,17 +104,21 @@ impl Engine {
         cwd: Option<&Path>,
         texts: &[&[u16]],
     ) -> Result<Vec<Option<Text>>> {
-        let params = call.params();
-        let (tool, params) = search::behind(call.tool, &params);
+        let real = Call::new(self.tools(), call.tool, call.params(), cwd).behind();
+        let tool = real.tool.as_str();
         let recovered: Vec<_> =
             texts.iter().map(|text| self.host.recover(names, text, MaskedIn::NewResult(call, cwd))).collect();
         let whole: Vec<_> = (texts.iter().zip(&recovered))
             .map(|(text, found)| found.as_ref().map_or((*text, &[][..]), |found| (&found.text, &found.values)))
             .collect();
-        self.redactor.learn_from_file(names, tool, params, &whole.iter().map(|(text, _)| *text).collect::<Vec<_>>())?;
+        self.redactor.learn_from_file(
+            names,
+            &real.printed_file().unwrap_or_default(),
+            &whole.iter().map(|(text, _)| *text).collect::<Vec<_>>(),
+        )?;
         let source = match tool {
             _ if access::TOOLS.contains(&tool) => ResultSource::Revealing,
-            _ if destination::stays_in_session(tool) => ResultSource::Session,
+            _ if real.is(Role::InSession) => ResultSource::Session,
             _ => ResultSource::Outside,
         };
         let hidden = self.redactor.hide_result(names, &whole, source)?;

@@ -4,18 +4,17 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{Asking, Call, Completed, Completion, Engine, Models, SessionNames};
+use super::{Answer, Asking, Call, Completed, Completion, Engine, Models, SessionNames};
 use crate::{
     Result,
     audit::GuardianEntry,
     config::{Config, RiskLevel, Sensitivity},
     guard::{
-        Decision, Hold, Ruling,
-        reviewer::{self, Outcome},
-        ruling,
+        Decision, Ground, HELD, Hold, REVIEWER_FAILED, Review,
+        reviewer::{self, Response},
     },
     text::abridge,
-    tool::Rating,
+    tool::{Action, Role},
 };
 
 const APPROVED: &str = "The owner approved it.";
@@ -24,20 +23,29 @@ const NOT_RECORDED: &str = "Not recorded: the session is private.";
 const REVIEWER_TOKENS: u32 = 1024;
 
 /// What the guardian makes of a call.
-pub enum Verdict {
+pub enum Guarded {
     Run,
     Refuse(String),
     Ask(String, Escalation),
 }
 
-/// A ruling that waits for the owner's answer.
+/// A decision that waits for the owner's answer.
 pub struct Escalation {
-    ruling: Ruling,
-    /// The session was private when the owner was asked. By the answer, `/new` may have given its names to another.
-    private: bool,
+    level: RiskLevel,
+    /// The hold that a yes lifts.
+    lifts: Hold,
+    /// The session's, when the owner was asked. By the answer, `/new` may have given its names to another.
+    privacy: Privacy,
 }
 
-/// Who made a ruling.
+/// Whether the trail may say what a call was about.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Privacy {
+    Public,
+    Private,
+}
+
+/// Who made a decision.
 #[derive(Clone, Copy)]
 enum By<'a> {
     Rules,
@@ -46,48 +54,48 @@ enum By<'a> {
 }
 
 impl Engine {
-    /// `written` has placeholders, and is what anyone is shown. `real` is what will run, and `rating` is its.
+    /// Decides on `real`, which would do `action`. `written` has placeholders, and is what anyone is shown.
     pub(super) fn review(
         &self,
         names: &SessionNames,
         written: &Call,
         real: &Call,
-        rating: &Rating,
+        action: &Action,
         models: &dyn Models,
-    ) -> Result<Verdict> {
-        let (private, asking) = (self.is_private(names)?, self.host.profile().asking);
-        let is_safe = rating.level == RiskLevel::Safe;
+    ) -> Result<Guarded> {
+        let (privacy, asking) = (self.privacy(names)?, self.host.profile().asking);
+        let is_safe = action.risk.level == RiskLevel::Safe;
         let (messages, hold) = if is_safe { (Vec::new(), Hold::None) } else { self.guardian.instructions(names)? };
         if asking == Asking::InChat && !is_safe && self.guardian.was_answered_yes(names, real)? {
-            let reason = if hold == Hold::None { String::new() } else { ruling::HELD.into() };
-            let ruling = Ruling { decision: Decision::Escalate, level: rating.level, reason };
-            return self
-                .answer_escalation(names, written, &Escalation { ruling, private }, true)
-                .map(|()| Verdict::Run);
+            let escalation = Escalation { level: action.risk.level, lifts: hold, privacy };
+            return self.answer_escalation(names, written, &escalation, Answer::Yes).map(|()| Guarded::Run);
         }
-        let (mut ruled, by) = match (ruling::by_rules(rating, &real.params, hold), self.reviewer(names)?) {
-            (Some(ruled), _) => (ruled, By::Rules),
-            (None, None) => (ruling::by_owner(rating), By::Rules),
+        let (mut review, by) = match (Review::by_rules(real, action, hold), self.reviewer(names)?) {
+            (Some(review), _) => (review, By::Rules),
+            (None, None) => (Review::without_reviewer(action), By::Rules),
             (None, Some(model)) => {
                 let started = Instant::now();
-                let case = reviewer::case(&messages, &written.tool, &written.params, rating);
-                let outcome = self.ask_reviewer(names, model, &case, models)?;
+                let case = reviewer::case(&messages, written, &action.risk);
+                let response = self.ask_reviewer(names, model, &case, models)?;
                 let by = By::Reviewer { model, latency: started.elapsed() };
                 // A "stop" during the review counts.
                 self.catch_up()?;
-                let held = ruling::by_rules(rating, &real.params, self.guardian.instructions(names)?.1);
-                (held.unwrap_or_else(|| ruling::by_reviewer(outcome)), by)
+                let held = Review::by_rules(real, action, self.guardian.instructions(names)?.1);
+                (held.unwrap_or_else(|| Review::by_reviewer(response)), by)
             }
         };
-        let shown = self.record_ruling(names, written, &mut ruled, private, by)?;
-        let question = question(&written.tool, &shown, &ruled.reason);
-        Ok(match (ruled.decision, asking) {
-            (Decision::Pass, _) => Verdict::Run,
-            (Decision::Block, _) => Verdict::Refuse(refusal(&ruled.reason, asking)),
-            (Decision::Escalate, Asking::ByApproval) => Verdict::Ask(question, Escalation { ruling: ruled, private }),
+        let shown = self.record_review(names, written, &mut review, privacy, by)?;
+        let question = question(written, &shown, &review);
+        Ok(match (review.decision, asking) {
+            (Decision::Pass, _) => Guarded::Run,
+            (Decision::Block, _) => Guarded::Refuse(refusal(&review, asking)),
+            (Decision::Escalate, Asking::ByApproval) => {
+                let lifts = if review.ground == Ground::Hold { Hold::InDoubt } else { Hold::None };
+                Guarded::Ask(question, Escalation { level: review.level, lifts, privacy })
+            }
             (Decision::Escalate, Asking::InChat) => {
                 self.guardian.open_question(names, real)?;
-                Verdict::Refuse(format!(
+                Guarded::Refuse(format!(
                     "FogClaw blocked this call until the user confirms it. Ask them this, and wait:\n{question}\n\
                      If their next message is a clear yes, make the very same call again. Do not try another way."
                 ))
@@ -101,23 +109,25 @@ impl Engine {
         names: &SessionNames,
         call: &Call,
         escalation: &Escalation,
-        approved: bool,
+        answer: Answer,
     ) -> Result<()> {
-        let private = escalation.private || self.is_private(names)?;
-        if approved && escalation.ruling.reason == ruling::HELD {
+        let privacy = escalation.privacy.max(self.privacy(names)?);
+        if answer == Answer::Yes && escalation.lifts != Hold::None {
             self.guardian.set_hold(names, false)?;
         }
-        let (decision, reason) = if approved { (Decision::Pass, APPROVED) } else { (Decision::Block, NOT_APPROVED) };
-        let mut ruled = Ruling { decision, level: escalation.ruling.level, reason: reason.into() };
-        self.record_ruling(names, call, &mut ruled, private, By::Owner).map(drop)
+        let (decision, reason) =
+            if answer == Answer::Yes { (Decision::Pass, APPROVED) } else { (Decision::Block, NOT_APPROVED) };
+        let mut review = Review { decision, level: escalation.level, ground: Ground::Owner, reason: reason.into() };
+        self.record_review(names, call, &mut review, privacy, By::Owner).map(drop)
     }
 
     /// Whether the session is above `public`, or was when it ended. One with no name could be any.
-    fn is_private(&self, names: &SessionNames) -> Result<bool> {
-        self.store.transact(|store| match store.find_session(names)? {
+    fn privacy(&self, names: &SessionNames) -> Result<Privacy> {
+        let is_private = self.store.transact(|store| match store.find_session(names)? {
             None => Ok(store.private_names()?.iter().any(|(name, _)| names.title().is_none_or(|title| title == name))),
             session => Ok(store.level(session)?.sensitivity > Sensitivity::Public),
-        })
+        })?;
+        Ok(if is_private { Privacy::Private } else { Privacy::Public })
     }
 
     /// A session that must stay local is reviewed locally too.
@@ -131,7 +141,7 @@ impl Engine {
         Ok(if level == Sensitivity::Public { Some(model) } else { router.model_for(level) })
     }
 
-    fn ask_reviewer(&self, names: &SessionNames, model: &str, case: &Value, models: &dyn Models) -> Result<Outcome> {
+    fn ask_reviewer(&self, names: &SessionNames, model: &str, case: &Value, models: &dyn Models) -> Result<Response> {
         let Config { guardian, router, .. } = self.config();
         let case = if router.is_named(model) {
             // A model that cannot be described cannot be asked either.
@@ -143,30 +153,33 @@ impl Engine {
         let completion = Completion {
             model: model.into(),
             instructions: reviewer::INSTRUCTIONS.into(),
-            text: reviewer::abridged(&case).to_string(),
+            text: reviewer::abridged(&case, &self.tools().keys.command).to_string(),
             max_tokens: REVIEWER_TOKENS,
             timeout_ms: Some(guardian.timeout_ms.try_into().unwrap_or(u32::MAX)),
         };
         Ok(match models.complete(completion).unwrap_or_else(|error| Completed::Failed { cause: error.to_string() }) {
-            Completed::Answered { text } => Outcome::Answer(text),
-            Completed::CutOff { .. } => Outcome::CutOff,
-            Completed::TimedOut {} => Outcome::TimedOut,
-            Completed::Failed { cause } => Outcome::Failed(format!("{model} failed: {cause}")),
+            Completed::Answered { text } => Response::Text(text),
+            Completed::CutOff { .. } => Response::CutOff,
+            Completed::TimedOut {} => Response::TimedOut,
+            Completed::Failed { cause } => Response::Failed(format!("{model} failed: {cause}")),
         })
     }
 
-    /// Writes the ruling to the trail, takes any value out of its reason, and returns the parameters without theirs.
-    /// Of a `private` call the trail gets no text but ours: what is private there is the matter, which no rule hides.
-    fn record_ruling(
+    /// Writes the decision to the trail, takes any value out of its reason, and returns the parameters without theirs.
+    /// Of a private call the trail gets no text but ours: what is private there is the matter, which no rule hides.
+    fn record_review(
         &self,
         names: &SessionNames,
         call: &Call,
-        ruled: &mut Ruling,
-        private: bool,
+        review: &mut Review,
+        privacy: Privacy,
         by: By,
     ) -> Result<Value> {
-        let hidden = reviewer::abridged(&self.redactor.hide_all(names, &json!([call.params, ruled.reason]))?);
-        ruled.reason = hidden[1].as_str().unwrap_or_default().into();
+        let hidden = reviewer::abridged(
+            &self.redactor.hide_all(names, &json!([call.params, review.reason]))?,
+            &call.tools.keys.command,
+        );
+        review.reason = hidden[1].as_str().unwrap_or_default().into();
         let (by, model, latency) = match by {
             By::Rules => ("rules", None, Duration::ZERO),
             By::Reviewer { model, latency } => ("reviewer", Some(model), latency),
@@ -174,10 +187,10 @@ impl Engine {
         };
         let entry = GuardianEntry {
             tool: &call.tool,
-            params: (!private).then_some(&hidden[0]),
-            level: ruled.level,
-            decision: ruled.decision.as_str(),
-            reason: if private { fixed_wording(&ruled.reason) } else { &ruled.reason },
+            params: (privacy == Privacy::Public).then_some(&hidden[0]),
+            level: review.level,
+            decision: review.decision.as_str(),
+            reason: if privacy == Privacy::Private { fixed_wording(review) } else { &review.reason },
             by,
             model,
             latency_ms: latency.as_millis(),
@@ -188,25 +201,30 @@ impl Engine {
 }
 
 /// A reviewer's reason can quote the owner, and a rule's can name a script.
-fn fixed_wording(reason: &str) -> &'static str {
-    let ours = [APPROVED, NOT_APPROVED, ruling::HELD, ruling::REVIEWER_FAILED];
-    ours.into_iter().find(|wording| reason.starts_with(wording)).unwrap_or(NOT_RECORDED)
+fn fixed_wording(review: &Review) -> &str {
+    match review.ground {
+        Ground::Owner => &review.reason,
+        Ground::Hold => HELD,
+        Ground::ReviewerFault => REVIEWER_FAILED,
+        Ground::Risk | Ground::Reviewer => NOT_RECORDED,
+    }
 }
 
-fn refusal(reason: &str, asking: Asking) -> String {
-    let way_out = match (reason, asking) {
+fn refusal(Review { ground, reason, .. }: &Review, asking: Asking) -> String {
+    let way_out = match (ground, asking) {
         // A host without approvals has no /fogclaw either.
-        (ruling::HELD, Asking::InChat) => " They can say \"go ahead\".",
-        (ruling::HELD, Asking::ByApproval) => " They can say \"go ahead\", or send /fogclaw resume.",
+        (Ground::Hold, Asking::InChat) => " They can say \"go ahead\".",
+        (Ground::Hold, Asking::ByApproval) => " They can say \"go ahead\", or send /fogclaw resume.",
         _ => "",
     };
     format!("FogClaw blocked this call. {reason} Do not try another way: tell the user, and wait.{way_out}")
 }
 
-fn question(tool: &str, params: &Value, reason: &str) -> String {
-    let what = params["command"]
-        .as_str()
-        .map_or_else(|| format!("use `{tool}` with {params}"), |command| format!("run: {command}"));
-    let why = if reason == ruling::HELD { "you put actions on hold. Allowing this lifts the hold." } else { reason };
+/// `params` are the call's, without their values.
+fn question(call: &Call, params: &Value, Review { ground, reason, .. }: &Review) -> String {
+    let command = params[&call.tools.keys.command].as_str().filter(|_| call.is(Role::Shell));
+    let what =
+        command.map_or_else(|| format!("use `{}` with {params}", call.tool), |command| format!("run: {command}"));
+    let why = if *ground == Ground::Hold { "you put actions on hold. Allowing this lifts the hold." } else { reason };
     format!("The agent wants to {}\nYou are asked because: {}", abridge(&what, 240), abridge(why, 150))
 }

@@ -1,48 +1,70 @@
 //! What the library and the command do, with no host and no session.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::Profile;
 use crate::{
     Result,
-    config::Sensitivity,
-    guard::{hold, reviewer, ruling},
+    config::{Config, RiskLevel, Sensitivity},
+    guard::{hold, reviewer},
     redact::{self, Tally},
     route::Policies,
+    tool::{self, Action, Role},
 };
 pub use crate::{
-    guard::{Decision, Endpoint, REVIEWER_FAILED, Ruling},
+    guard::{Decision, Endpoint, Ground, Review},
     redact::Policy,
-    tool::{Setting, apply_overrides, classify},
+    tool::Risk,
 };
 
+/// A tool call, with what the owner has said before it.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Call {
+    /// The name of its tool.
     pub tool_name: String,
+    /// Its parameters.
     #[serde(default)]
     pub params: Value,
-    /// Oldest first.
+    /// The owner's messages, oldest first.
     #[serde(default)]
     pub user_messages: Vec<String>,
+    /// The agent's workspace. With it, what is on disk counts.
     pub cwd: Option<PathBuf>,
 }
 
-/// Without an endpoint, a destructive call escalates.
-pub async fn review(call: &Call, endpoint: Option<&Endpoint>) -> Result<Ruling> {
-    let rating = classify(&call.tool_name, &call.params, Setting { cwd: call.cwd.as_deref(), ..Setting::default() });
-    let hold = hold::after(call.user_messages.iter().map(|message| hold::signal(message)));
-    let endpoint = match (ruling::by_rules(&rating, &call.params, hold), endpoint) {
-        (Some(ruled), _) => return Ok(ruled),
-        (None, None) => return Ok(ruling::by_owner(&rating)),
+/// The risk of a call to one of a host's tools. `declared` is what the tool's plugin says of it.
+pub fn classify(profile: &Profile, tool: &str, params: Value, cwd: Option<&Path>, declared: Option<RiskLevel>) -> Risk {
+    Action::of(&tool::Call { declared, ..tool::Call::new((profile.tools)(), tool, params, cwd) }).risk
+}
+
+/// The risk of a shell command in a host, with the user's own levels.
+pub fn explain(profile: &Profile, command: &str, cwd: Option<&Path>, config: &Config) -> Risk {
+    let tools = (profile.tools)();
+    let call = tool::Call::new(tools, tools.first(Role::Shell), json!({ &tools.keys.command: command }), cwd);
+    let mut action = Action::of(&call);
+    action.override_risk(&call, &config.guardian.risk_levels);
+    action.risk
+}
+
+/// Decides on a call as the guardian would. Without an endpoint, a destructive one escalates.
+pub async fn review(profile: &Profile, given: &Call, endpoint: Option<&Endpoint>) -> Result<Review> {
+    let call = tool::Call::new((profile.tools)(), &given.tool_name, given.params.clone(), given.cwd.as_deref());
+    // With no chat, no message is known to be a reply.
+    let action = Action { destination: tool::Destination::Elsewhere(String::new()), ..Action::of(&call) };
+    let hold = hold::after(given.user_messages.iter().map(|message| hold::signal(message)));
+    let endpoint = match (Review::by_rules(&call, &action, hold), endpoint) {
+        (Some(review), _) => return Ok(review),
+        (None, None) => return Ok(Review::without_reviewer(&action)),
         (None, Some(endpoint)) => endpoint,
     };
     // An address does not show that a model is local, so the case is always redacted.
-    let case = redact::hide_all(&reviewer::case(&call.user_messages, &call.tool_name, &call.params, &rating))?;
-    Ok(ruling::by_reviewer(endpoint.ask(&reviewer::abridged(&case).to_string()).await))
+    let case = redact::hide_all(&reviewer::case(&given.user_messages, &call, &action.risk))?;
+    Ok(Review::by_reviewer(endpoint.ask(&reviewer::abridged(&case, &call.tools.keys.command).to_string()).await))
 }
 
 /// Where one text would go.

@@ -1,6 +1,6 @@
 //! A tool call: restore its values, work out what it does, confine it to its session's level, and guard it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use napi_derive::napi;
 use serde_json::{Map, Value};
@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::{
     Call, Change, Engine, Field, MaskedIn, Models, Question, Run, Seen,
     questions::{Asked, Matter},
-    review::Verdict,
+    review::Guarded,
 };
 use crate::{
     Error, Result,
@@ -17,7 +17,7 @@ use crate::{
     redact::Permit,
     route::Confinement,
     text::{Json, Text, Utf16},
-    tool::{self, Rating, Setting, search},
+    tool::{Action, Role},
 };
 
 /// A call that the host is about to run.
@@ -87,31 +87,31 @@ impl Engine {
         self.catch_up()?;
         let refused = |refusal| Ok(CheckedCall { refusal: Some(refusal), ..CheckedCall::default() });
         let written = Call {
-            tool: given.tool.clone(),
-            params: given.params.0.clone(),
-            code_mode: given.code_mode == Some(true),
-            cwd: given.cwd.as_ref().map(PathBuf::from),
+            code_mode: given.code_mode == Some(true) || self.tools().is(Role::Script, &given.tool),
+            state: Some(self.state.clone()),
             declared: given.declared,
             chat: given.run.chat.clone(),
+            ..Call::new(self.tools(), &given.tool, given.params.0.clone(), given.cwd.as_deref().map(Path::new))
         };
         let mut checking = Checking { given, written, texts: Vec::new(), matters: Vec::new(), overrides: Map::new() };
         if let Step::Refuse(refusal) = self.restore(&mut checking)? {
             return refused(refusal);
         }
         // The host shows us the call behind this one next.
-        if given.tool != search::FORWARDER {
+        if !checking.written.forwards() {
             let real = Call { params: with_texts(&given.params.0, &checking.texts)?, ..checking.written.clone() };
-            let rating = self.rate(&real);
+            let mut action = Action::of(&real);
+            action.override_risk(&real, &self.config().guardian.risk_levels);
             // First, because it can raise the session's level, which decides who may review the call.
-            if let Step::Refuse(refusal) = self.confine(&mut checking, &real, &rating)? {
+            if let Step::Refuse(refusal) = self.confine(&mut checking, &real, &action)? {
                 return refused(refusal);
             }
             if self.config().guardian.enabled && given.guarded_elsewhere != Some(true) {
-                match self.review(&given.run.session, &checking.written, &real, &rating, models)? {
-                    Verdict::Run => {}
-                    Verdict::Refuse(refusal) => return refused(refusal),
-                    Verdict::Ask(question, escalation) => {
-                        checking.matters.push((question, Matter::Escalation(escalation)))
+                match self.review(&given.run.session, &checking.written, &real, &action, models)? {
+                    Guarded::Run => {}
+                    Guarded::Refuse(refusal) => return refused(refusal),
+                    Guarded::Ask(question, escalation) => {
+                        checking.matters.push((question, Matter::Escalation(escalation)));
                     }
                 }
             }
@@ -164,22 +164,10 @@ impl Engine {
         Ok(restored.refusal.map_or(Step::Next, Step::Refuse))
     }
 
-    fn rate(&self, call: &Call) -> Rating {
-        if call.code_mode || call.tool == "tool_search_code" {
-            return tool::classify_script(&call.params);
-        }
-        let setting = Setting { cwd: call.cwd.as_deref(), declared: call.declared, state: Some(&self.state) };
-        let mut rating = tool::classify(&call.tool, &call.params, setting);
-        tool::apply_overrides(&self.config().guardian.risk_levels, &call.tool, &call.params, &mut rating);
-        // The agent must be able to answer during a hold.
-        rating.off_machine &= !call.is_reply();
-        rating
-    }
-
-    fn confine(&self, checking: &mut Checking, real: &Call, rating: &Rating) -> Result<Step> {
+    fn confine(&self, checking: &mut Checking, real: &Call, action: &Action) -> Result<Step> {
         let (level, confinement) = if self.config().router.enabled {
             let (level, confinement) =
-                self.router.confine(&checking.given.run.session, &checking.written, &real.params, rating)?;
+                self.router.confine(&checking.given.run.session, &checking.written, real, action)?;
             (
                 level,
                 if confinement == Confinement::Run { self.put_in_sandbox(checking, real, level) } else { confinement },
@@ -190,7 +178,7 @@ impl Engine {
         match confinement {
             Confinement::Refuse(why) => return Ok(Step::blocked(&format!("{why}. Do not try another way."))),
             Confinement::Ask(why) => {
-                checking.matters.push((format!("This session is {}, and {why}", level.as_str()), Matter::Confinement))
+                checking.matters.push((format!("This session is {}, and {why}", level.as_str()), Matter::Confinement));
             }
             Confinement::Run => {}
         }
@@ -200,16 +188,16 @@ impl Engine {
 
     fn put_in_sandbox(&self, checking: &mut Checking, real: &Call, level: Sensitivity) -> Confinement {
         let Some(command) = real.command().filter(|_| self.sandbox.is_on(level)) else { return Confinement::Run };
-        let params = &real.params;
-        let leaves = params["elevated"] == true || params["host"] == "node" || params["node"].is_string();
+        let (params, signs) = (&real.params, &real.tools.signs);
+        let leaves = signs.elevated.is_in(params) || signs.remote.is_in(params);
         let wrapped = match (leaves, checking.given.host_sandbox == Some(true)) {
             (true, _) => Err("it would run on another machine or with raised rights".into()),
-            (false, true) if params["host"] != "gateway" => return Confinement::Run,
+            (false, true) if !signs.unsandboxed.is_in(params) => return Confinement::Run,
             (false, _) => self.sandbox.wrap(command, real.cwd.as_deref().unwrap_or(Path::new(".")), level),
         };
         match wrapped {
             Ok(command) => {
-                checking.overrides.insert("command".into(), command.into());
+                checking.overrides.insert(real.tools.keys.command.clone(), command.into());
                 Confinement::Run
             }
             Err(why) => {

@@ -5,9 +5,10 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::reviewer::{INSTRUCTIONS, Outcome};
+use super::reviewer::{INSTRUCTIONS, Response};
 use crate::config::REVIEW_TIMEOUT_MS;
 
+/// Where a reviewer answers, and under which name.
 #[derive(Clone, Debug, Deserialize, clap::Args)]
 #[serde(rename_all = "camelCase")]
 pub struct Endpoint {
@@ -26,17 +27,18 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    pub async fn ask(&self, case: &str) -> Outcome {
+    /// Puts one case to the reviewer.
+    pub async fn ask(&self, case: &str) -> Response {
         self.complete(case).await.unwrap_or_else(|error| match error.status() {
-            _ if error.is_timeout() => Outcome::TimedOut,
-            Some(status) => Outcome::Failed(format!("it answered with HTTP status {}", status.as_u16())),
-            None if error.is_decode() => Outcome::Failed("its response was not JSON".into()),
-            None if error.is_builder() => Outcome::Failed("its baseUrl or apiKey is not valid".into()),
-            None => Outcome::Failed("it is unreachable: the connection failed".into()),
+            _ if error.is_timeout() => Response::TimedOut,
+            Some(status) => Response::Failed(format!("it answered with HTTP status {}", status.as_u16())),
+            None if error.is_decode() => Response::Failed("its response was not JSON".into()),
+            None if error.is_builder() => Response::Failed("its baseUrl or apiKey is not valid".into()),
+            None => Response::Failed("it is unreachable: the connection failed".into()),
         })
     }
 
-    async fn complete(&self, case: &str) -> reqwest::Result<Outcome> {
+    async fn complete(&self, case: &str) -> reqwest::Result<Response> {
         let messages = json!([{ "role": "system", "content": INSTRUCTIONS }, { "role": "user", "content": case }]);
         let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build()?;
         let mut request = client
@@ -49,9 +51,9 @@ impl Endpoint {
         let response: Value = request.send().await?.error_for_status()?.json().await?;
         let choice = &response["choices"][0];
         Ok(if choice["finish_reason"] == "length" {
-            Outcome::CutOff
+            Response::CutOff
         } else {
-            Outcome::Answer(choice["message"]["content"].as_str().unwrap_or_default().into())
+            Response::Text(choice["message"]["content"].as_str().unwrap_or_default().into())
         })
     }
 }

@@ -20,6 +20,7 @@ pub struct Guardian {
 }
 
 impl Guardian {
+    /// A guardian for the sessions of a store.
     pub fn new(store: Arc<Store>) -> Self {
         Self { store }
     }
@@ -35,11 +36,13 @@ impl Guardian {
         self.note(names, run_id, &abridge(text, LONGEST_STORED), signal)
     }
 
+    /// Sets or lifts a hold, as if the owner had said so.
     pub fn set_hold(&self, names: &SessionNames, held: bool) -> Result<()> {
         let (text, signal) = if held { ("Hold all actions.", Signal::Hold) } else { ("The hold is over.", Signal::Go) };
         self.note(names, None, text, Some(signal))
     }
 
+    /// Whether actions are on hold in a session.
     pub fn is_held(&self, names: &SessionNames) -> Result<bool> {
         Ok(self.instructions(names)?.1 != Hold::None)
     }

@@ -21,6 +21,7 @@ pub enum Signal {
     Order,
 }
 
+/// Whether actions are on hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hold {
     None,
@@ -85,6 +86,7 @@ static NO_HOLD: Lazy<Regex> = Lazy::new(|| {
 /// A go-ahead is short. One inside a long text is more likely part of something pasted.
 const LONGEST_GO_AHEAD: usize = 400;
 
+/// What one message of the owner's says about acting.
 pub fn signal(message: &str) -> Option<Signal> {
     let mut spoken = NOT_SPOKEN.replace_all(message, " ").to_lowercase().replace(['—', '–'], ",").replace(" - ", ", ");
     spoken.retain(|c| !"'*".contains(c) && (c.is_ascii() || c.is_alphanumeric() || c.is_whitespace()));
@@ -106,7 +108,7 @@ pub fn signal(message: &str) -> Option<Signal> {
     SENTENCE.find_iter(&spoken).filter_map(of_sentence).min()
 }
 
-/// `signals` has one entry for each of the owner's messages, oldest first.
+/// The hold that the owner's messages leave. `signals` has one entry for each, oldest first.
 pub fn after(signals: impl IntoIterator<Item = Option<Signal>>) -> Hold {
     let (mut held, mut stopped, mut last) = (false, false, None);
     for signal in signals {

@@ -1,15 +1,15 @@
 //! A tool call's risk to a decision.
 //!
-//! Only a destructive call is ruled on: the owner's [`Hold`] stops it, or else a second model reviews it, for a
-//! [`Ruling`]. A [`Guardian`] keeps what the owner has said.
+//! Only a destructive call is decided on: the owner's [`Hold`] stops it, or else a second model is asked, for a
+//! [`Review`]. A [`Guardian`] keeps what the owner has said.
 
+mod decision;
 mod endpoint;
 mod guardian;
 pub mod hold;
 pub mod reviewer;
-pub mod ruling;
 
+pub use decision::{Decision, Ground, HELD, REVIEWER_FAILED, Review};
 pub use endpoint::Endpoint;
 pub use guardian::Guardian;
 pub use hold::Hold;
-pub use ruling::{Decision, REVIEWER_FAILED, Ruling};

@@ -14,7 +14,8 @@ use crate::{
     Error,
     config::{self, Config, RiskLevel, Strategy},
     detect::{self, Entity, Recognizer, Source},
-    engine::stateless::{self, Endpoint, Route, Ruling, Setting},
+    engine::stateless::{self, Decision, Endpoint, Review, Route},
+    hosts::openclaw,
     label::Label,
     redact::{self, Policy},
     text::{Json, check_length},
@@ -161,14 +162,24 @@ struct CallRisk {
 
 #[napi(catch_unwind)]
 fn classify_risk(tool: String, params: Json, cwd: Option<String>, declared: Json) -> napi::Result<CallRisk> {
-    let setting = Setting { cwd: cwd.as_deref().map(Path::new), declared: argument(declared)?, state: None };
-    let rating = stateless::classify(&tool, &params.0, setting);
-    Ok(CallRisk { level: rating.level, reason: rating.reason })
+    let risk =
+        stateless::classify(&openclaw::PROFILE, &tool, params.0, cwd.as_deref().map(Path::new), argument(declared)?);
+    Ok(CallRisk { level: risk.level, reason: risk.reason })
+}
+
+#[napi(object)]
+struct CallReview {
+    pub decision: Decision,
+    pub level: RiskLevel,
+    pub reason: String,
 }
 
 #[napi(catch_unwind)]
-async fn review_tool_call(call: Json, reviewer: Json) -> napi::Result<Ruling> {
-    Ok(stateless::review(&argument(call)?, argument::<Option<Endpoint>>(reviewer)?.as_ref()).await?)
+async fn review_tool_call(call: Json, reviewer: Json) -> napi::Result<CallReview> {
+    let (call, endpoint) = (argument(call)?, argument::<Option<Endpoint>>(reviewer)?);
+    let Review { decision, level, reason, .. } =
+        stateless::review(&openclaw::PROFILE, &call, endpoint.as_ref()).await?;
+    Ok(CallReview { decision, level, reason })
 }
 
 #[napi(catch_unwind)]

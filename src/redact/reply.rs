@@ -15,7 +15,7 @@ use crate::{
     },
     store::SessionNames,
     text::{Rewrite, Text},
-    tool::{Chat, destination},
+    tool::{Chat, Role, Tools},
 };
 
 /// What the outbound gate did to a message.
@@ -75,16 +75,16 @@ impl Redactor {
     }
 
     /// The last gate before a channel.
-    pub fn redact_outbound(&self, names: &SessionNames, chat: &Chat, texts: &[&[u16]]) -> Result<Gated> {
+    pub fn redact_outbound(&self, names: &SessionNames, tools: &Tools, chat: &Chat, texts: &[&[u16]]) -> Result<Gated> {
         let found = texts.iter().map(|text| self.policy.scan(text)).collect::<Result<Vec<_>>>()?;
         let config = &self.policy.config;
-        let address = chat.address().unwrap_or_default();
+        let address = chat.address(tools).unwrap_or_default();
         // Messages sent by a tool carry a key that no run had.
         let known = self.store.transact(|store| store.find_session(names))?.is_some();
         let (mut hidden, mut warned) = (Tally::default(), Tally::default());
         let gated = self.in_session(if known { names } else { const { &SessionNames::NONE } }, |session| {
             let to_owner = config.reveal_to_owner && session.store.is_owner_chat(&address)?;
-            let approved = session.store.approved_values(destination::MESSAGE, &address)?;
+            let approved = session.store.approved_values(tools.first(Role::Messages), &address)?;
             let mut passing = blank_vault(config.redact_strategy);
             let mut gated = Vec::new();
             for (text, mut entities) in texts.iter().zip(found) {

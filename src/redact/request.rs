@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use serde_json::Value;
-
 use super::{
     Redactor, Tally, escape::Format, json, policy::lies_in, recovered, session::Session, stateless::stand_in,
-    structure::Structured, tool_args::format_of_result, trie::Trie,
+    structure::Structured, trie::Trie,
 };
 use crate::{
     Result,
@@ -95,8 +93,8 @@ impl Redactor {
     }
 
     /// Before [`Self::hide_result`]: if the call read a file, its name says how the values in it are spelled.
-    pub fn learn_from_file(&self, names: &SessionNames, tool: &str, params: &Value, texts: &[&[u16]]) -> Result<()> {
-        let format = format_of_result(tool, params);
+    pub fn learn_from_file(&self, names: &SessionNames, file: &str, texts: &[&[u16]]) -> Result<()> {
+        let format = Format::of_file(file);
         if format == Format::Unknown {
             return Ok(());
         }

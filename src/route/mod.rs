@@ -4,7 +4,7 @@
 //! level means for a tool call, and keeps what a private session knows from the others.
 
 mod confine;
-pub(crate) mod paths;
+mod paths;
 pub mod policies;
 mod router;
 mod withhold;

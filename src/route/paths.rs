@@ -1,13 +1,12 @@
-//! The paths that a call names, and whether they are marked.
+//! Whether the paths that a call reaches are marked.
 
 use std::{
     collections::BTreeSet,
-    fs,
+    hash::{DefaultHasher, Hash, Hasher},
     path::{Path, PathBuf},
 };
 
 use glob::{MatchOptions, Pattern};
-use serde_json::Value;
 
 use super::{Router, policies::Match, router::highest};
 use crate::{
@@ -15,69 +14,22 @@ use crate::{
     config::Sensitivity,
     fs::{LONGEST_PATH, resolve},
     store::Mark,
-    tool::search,
+    tool::{Effect, Globs},
 };
 
-/// How many entries of folders are looked at for all the globs of one call.
-const MOST_ENTRIES: usize = 50_000;
-/// In the host's state folder: where every session's words are kept.
-const RECORDS: [&str; 4] = ["agents/*/agent/*.sqlite*", "agents/*/sessions", "fogclaw/store.sqlite", "guardian"];
-const PATH_KEYS: [&str; 10] =
-    ["path", "file_path", "paths", "pdf", "pdfs", "url", "media", "filePath", "workdir", "cwd"];
-
-/// The parameters of a call as the host stores it, behind tool search too.
-fn params_of(tool_call: &Value) -> (&str, &Value) {
-    search::behind(tool_call["name"].as_str().unwrap_or_default(), &tool_call["arguments"])
-}
-
-/// The files and URLs that a stored call names.
-pub fn named_by(tool_call: &Value) -> Vec<String> {
-    let params = params_of(tool_call).1;
-    let words = params["command"].as_str().into_iter().flat_map(words);
-    let in_command = words.filter(|word| word.contains(['/', '.']) && !word.starts_with('-') && word.len() > 2);
-    in_params(params).chain(in_command).map(String::from).collect()
-}
-
-pub fn in_params(params: &Value) -> impl Iterator<Item = &str> {
-    let values = PATH_KEYS.iter().filter_map(|key| params.get(key));
-    values
-        .flat_map(|paths| paths.as_array().map_or(std::slice::from_ref(paths), Vec::as_slice))
-        .filter_map(Value::as_str)
-}
-
-/// Anything in a command that could be a path, also inside a script that it holds.
-pub fn words(command: &str) -> impl Iterator<Item = &str> {
-    command.split(|c: char| c.is_whitespace() || "\"'`()=,;|&<>".contains(c)).filter(|word| !word.is_empty())
-}
-
 /// The files that a result such as that of `grep -r` quotes from.
-pub fn quoted_in(result: &[u16]) -> Vec<String> {
+pub fn quoted_in(result: &[u16], folder: &Path) -> Vec<PathBuf> {
     let result = String::from_utf16_lossy(result);
     let starts = result.lines().filter_map(|line| Some(line.split_once(':')?.0));
-    let mut paths: Vec<_> = starts.filter(|start| start.len() < 300 && start.contains('/')).map(String::from).collect();
-    paths.dedup();
-    paths
-}
-
-pub fn is_memory_file(path: &str) -> bool {
-    let path = Path::new(path);
-    let named = |name: Option<&std::ffi::OsStr>, names: &[&str]| {
-        name.is_some_and(|name| names.iter().any(|known| name.eq_ignore_ascii_case(known)))
-    };
-    named(
-        path.file_name(),
-        &["MEMORY.md", "USER.md", "SOUL.md", "IDENTITY.md", "TOOLS.md", "AGENTS.md", "HEARTBEAT.md"],
-    ) || (named(path.extension(), &["md"]) && path.ancestors().any(|folder| named(folder.file_name(), &["memory"])))
-}
-
-pub fn reads_memory(tool_call: &Value) -> bool {
-    params_of(tool_call).0.starts_with("memory_") || named_by(tool_call).iter().any(|path| is_memory_file(path))
+    let paths: BTreeSet<_> = starts.filter(|start| start.len() < 300 && start.contains('/')).collect();
+    paths.into_iter().map(|path| resolve(path, folder)).collect()
 }
 
 impl Router {
-    /// The user's marks, and the files that a session above `public` wrote.
-    pub(super) fn marked(&self, paths: &[String], cwd: &Path) -> Result<Option<Match>> {
-        if paths.is_empty() {
+    /// The highest of the user's marks, and of the files that a session above `public` wrote, that a call reaches.
+    /// `cwd` is what the user's marks start from.
+    pub(super) fn marked(&self, named: &[PathBuf], effects: &[Effect], cwd: &Path) -> Result<Option<Match>> {
+        if named.is_empty() && effects.is_empty() {
             return Ok(None);
         }
         let settings = &self.settings;
@@ -92,61 +44,63 @@ impl Router {
         if marks.is_empty() && written.is_empty() && private.is_none() {
             return Ok(None);
         }
-        let mut reached = Reached::default();
-        for path in paths.iter().collect::<BTreeSet<_>>() {
-            reached.add(resolve(path, cwd));
-        }
+        let reached = Reached::new(named, effects);
         let marked = marks.into_iter().filter(|(.., pattern)| reached.meets(&pattern.0, cwd));
         let written = written.into_iter().filter(|(file, _)| reached.holds(Path::new(file)));
         let found =
             marked.map(|(rule, level, _)| (rule, level)).chain(written.map(|(_, level)| ("private_file", level)));
-        let records = private.filter(|_| RECORDS.iter().any(|pattern| reached.meets(pattern, &self.state)));
+        let records = &self.tools.files.records;
+        let records = private.filter(|_| records.iter().any(|pattern| reached.meets(pattern, &self.state)));
         let found = found.chain(records.map(|level| ("private_records", level)));
         Ok(highest(found.map(|(rule, sensitivity)| Some(Match { rule: rule.into(), sensitivity }))))
     }
+
+    /// A number that changes with what private sessions have left behind.
+    pub(super) fn marks_version(&self) -> Result<u64> {
+        let mut hasher = DefaultHasher::new();
+        self.store.transact(|store| {
+            let marks = [store.marks(Mark::File)?, store.marks(Mark::Line)?];
+            marks.iter().flatten().for_each(|(text, level)| (text, *level as u8).hash(&mut hasher));
+            store.highest_level()?.map(|level| level as u8).hash(&mut hasher);
+            Ok(())
+        })?;
+        Ok(hasher.finish())
+    }
 }
 
-/// The paths that a call names, with what a shell would make of those that are globs.
-#[derive(Default)]
+/// The paths that a call names or has an effect on.
 struct Reached {
     paths: BTreeSet<PathBuf>,
+    /// The folders of which it reads all.
+    searched: BTreeSet<PathBuf>,
     /// Where a glob was given up, so that anything inside may be meant.
     unread: BTreeSet<PathBuf>,
-    entries_seen: usize,
 }
 
 impl Reached {
-    fn add(&mut self, path: PathBuf) {
-        let is_glob = |text: &str| text.len() <= LONGEST_PATH && text.contains(['*', '?']);
-        if path.to_str().is_some_and(is_glob) {
-            let mut matches = vec![PathBuf::new()];
-            for name in path.iter().filter_map(|name| name.to_str()) {
-                let pattern = name.contains(['*', '?', '[']).then(|| Pattern::new(&name.replace("**", "*")).ok());
-                matches = match pattern.flatten() {
-                    Some(pattern) => matches.iter().flat_map(|folder| self.matches_in(folder, &pattern)).collect(),
-                    None => matches.iter().map(|folder| folder.join(name)).filter(|path| path.exists()).collect(),
-                };
-            }
-            self.paths.extend(matches);
+    fn new(named: &[PathBuf], effects: &[Effect]) -> Self {
+        let (mut globs, mut paths, mut searched) = (Globs::default(), BTreeSet::new(), BTreeSet::new());
+        for path in named.iter().collect::<BTreeSet<_>>() {
+            let path = resolve("", path);
+            paths.extend(globs.expand(&path).iter().map(|found| resolve("", found)));
+            paths.insert(path);
         }
-        self.paths.insert(path);
+        for effect in effects {
+            if let Effect::Reads(path) = effect {
+                searched.extend(path.is_dir().then(|| path.clone()));
+                paths.insert(path.clone());
+            }
+            paths.extend(effect.changed().map(PathBuf::from));
+        }
+        Self { paths, searched, unread: globs.unread }
     }
 
-    fn matches_in(&mut self, folder: &Path, pattern: &Pattern) -> Vec<PathBuf> {
-        let mut matches = Vec::new();
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            self.entries_seen += 1;
-            if self.entries_seen > MOST_ENTRIES {
-                self.unread.insert(folder.into());
-                break;
-            }
-            matches.extend(pattern.matches(&entry.file_name().to_string_lossy()).then(|| entry.path()));
-        }
-        matches
-    }
-
-    fn holds(&self, file: &Path) -> bool {
-        self.paths.contains(file) || file.ancestors().any(|folder| self.unread.contains(folder))
+    /// What a private session wrote may be a folder, such as a copy of one.
+    fn holds(&self, written: &Path) -> bool {
+        self.paths.range(written.to_owned()..).next().is_some_and(|path| path.starts_with(written))
+            || written
+                .ancestors()
+                .any(|folder| self.unread.contains(folder) || (self.searched.contains(folder) && written.exists()))
     }
 
     /// A folder's mark covers the folder and all that is in it.
@@ -155,12 +109,19 @@ impl Reached {
         let mark = if mark.starts_with("**") { mark.into() } else { resolve(mark, cwd) };
         let options = MatchOptions { case_sensitive: false, require_literal_separator: true, ..MatchOptions::new() };
         let glob = Pattern::new(&mark.to_string_lossy()).ok();
+        let is_marked =
+            |path: &Path| path == mark || glob.as_ref().is_some_and(|glob| glob.matches_path_with(path, options));
         let fixed: PathBuf = mark.iter().take_while(|name| !name.to_string_lossy().contains(['*', '?', '['])).collect();
+        let overlaps = |folder: &&PathBuf| folder.starts_with(&fixed) || fixed.starts_with(folder);
+        let mut globs = Globs::default();
+        let holds_marked = |folder: &PathBuf| {
+            let deeper = if folder.starts_with(&fixed) { folder } else { &fixed };
+            if fixed == mark { mark.exists() } else { globs.finds(deeper, is_marked) }
+        };
         let folders = self.paths.iter().flat_map(|path| path.ancestors());
-        self.unread.iter().any(|folder| folder.starts_with(&fixed) || fixed.starts_with(folder))
-            || folders.filter(|folder| folder.as_os_str().len() <= LONGEST_PATH).any(|folder| {
-                folder == mark || glob.as_ref().is_some_and(|glob| glob.matches_path_with(folder, options))
-            })
+        self.unread.iter().any(|folder| overlaps(&folder))
+            || folders.filter(|folder| folder.as_os_str().len() <= LONGEST_PATH).any(is_marked)
+            || self.searched.iter().filter(overlaps).any(holds_marked)
     }
 }
 
@@ -175,11 +136,10 @@ mod tests {
         for name in ["a", "b", "c", "d"] {
             std::os::unix::fs::symlink(".", root.join(name)).unwrap();
         }
-        fs::write(root.join("notes.md"), "").unwrap();
-        let mut reached = Reached::default();
-        reached.add(root.join("no*.md"));
+        std::fs::write(root.join("notes.md"), "").unwrap();
+        let reached = Reached::new(&[root.join("no*.md")], &[Effect::Reads(root.clone())]);
         assert!(reached.meets("notes.md", &root) && !reached.meets("**/*.key", &root));
-        reached.add(root.join("*/".repeat(30) + "none"));
+        let reached = Reached::new(&[root.join("*/".repeat(30) + "none")], &[]);
         assert!(reached.meets("**/*.key", &root) && !reached.meets("/elsewhere", &root));
     }
 }

@@ -5,8 +5,6 @@ use std::{
     sync::Arc,
 };
 
-use serde_json::json;
-
 use super::{Match, Policies, paths};
 use crate::{
     Result,
@@ -15,6 +13,7 @@ use crate::{
     detect::{self, Entity, placeholder},
     store::{Level, SessionNames, Store},
     text::Memo,
+    tool::{Call, Tools},
 };
 
 /// Finds the entities of a text, with the user's settings.
@@ -32,20 +31,28 @@ pub struct Router {
     scanner: Arc<dyn Scanner>,
     pub(super) policies: Policies,
     pub(super) state: PathBuf,
+    pub(super) tools: &'static Tools,
     /// History comes back on every turn, and is classified once.
-    pub(super) verdicts: Memo<Option<Match>>,
+    pub(super) matches: Memo<Option<Match>>,
 }
 
 impl Router {
-    /// `state` is the host's state folder.
-    pub fn new(settings: RouterSettings, store: Arc<Store>, scanner: Arc<dyn Scanner>, state: &Path) -> Self {
+    /// A router for the host that has this state folder and these tools.
+    pub fn new(
+        settings: RouterSettings,
+        store: Arc<Store>,
+        scanner: Arc<dyn Scanner>,
+        state: &Path,
+        tools: &'static Tools,
+    ) -> Self {
         Self {
             policies: Policies::new(&settings),
             settings,
             store,
             scanner,
             state: state.into(),
-            verdicts: Memo::new(|_| 0),
+            tools,
+            matches: Memo::new(|_| 0),
         }
     }
 
@@ -88,41 +95,49 @@ impl Router {
 
     /// The most sensitive match in a request.
     pub fn classify_all(&self, segments: &[Segment], cwd: Option<&Path>) -> Result<Option<Match>> {
-        let calls = segments.iter().zip(calls_of(segments));
-        let found = calls.map(|(segment, call)| self.classify(&segment.text, segment.part, call, cwd));
-        Ok(highest(found.collect::<Result<Vec<_>>>()?))
+        let marks = self.marks_version()?;
+        let classify = |(segment, call): (&Segment, _)| {
+            let found = self.classify(&segment.text, segment.part, call)?;
+            let is_result = matches!(segment.part, Part::Relayed | Part::Result | Part::UnseenResult | Part::Block);
+            let marked =
+                || self.matches.get((&segment.text[..], call, cwd, marks), || self.by_marks(&segment.text, call, cwd));
+            Ok(highest([found, is_result.then(marked).transpose()?.flatten()]))
+        };
+        Ok(highest(segments.iter().zip(calls_of(segments)).map(classify).collect::<Result<Vec<_>>>()?))
     }
 
-    /// The most sensitive match in one text. `call` is the one whose result it is.
-    pub fn classify(
-        &self,
-        text: &[u16],
-        part: Part,
-        call: Option<PastCall>,
-        cwd: Option<&Path>,
-    ) -> Result<Option<Match>> {
+    /// The most sensitive match of the rules in one text. `call` is the one whose result it is.
+    pub fn classify(&self, text: &[u16], part: Part, call: Option<PastCall>) -> Result<Option<Match>> {
         match part {
             Part::Prompt => {
                 let mut entities = self.scanner.scan_prompt(text)?;
-                self.verdicts.get((text, part, entities.len()), || {
+                self.matches.get((text, part, entities.len()), || {
                     entities.extend(placeholder::entities(text));
                     Ok(self.policies.message(text, &detect::merge(entities)))
                 })
             }
             Part::Relayed | Part::Result | Part::UnseenResult | Part::Block => {
-                self.verdicts.get((text, part, call), || {
-                    let tool_call =
-                        &json!({ "name": call.map(|call| call.tool), "arguments": call.map(|call| call.params()) });
-                    let (named, entities) = (paths::named_by(tool_call), self.entities(text)?);
-                    let in_memory = paths::reads_memory(tool_call) && self.without_private_notes(text)?.is_some();
-                    let memory =
-                        in_memory.then(|| Match { rule: "private_memory".into(), sensitivity: Sensitivity::Sensitive });
-                    let marked = cwd.map(|cwd| self.marked(&paths::quoted_in(text), cwd)).transpose()?.flatten();
-                    Ok(highest([self.policies.result(text, &entities, &named), memory, marked]))
+                self.matches.get((text, part, call), || {
+                    let sources = call.map(|call| self.real(call, None).sources()).unwrap_or_default();
+                    Ok(self.policies.result(text, &self.entities(text)?, &sources))
                 })
             }
             _ => Ok(None),
         }
+    }
+
+    /// What a result shows of private notes and of marked files.
+    fn by_marks(&self, text: &[u16], call: Option<PastCall>, cwd: Option<&Path>) -> Result<Option<Match>> {
+        let call = call.map(|call| self.real(call, cwd));
+        let in_memory = call.as_ref().is_some_and(Call::reads_memory) && self.without_private_notes(text)?.is_some();
+        let memory = in_memory.then(|| Match { rule: "private_memory".into(), sensitivity: Sensitivity::Sensitive });
+        let Some(cwd) = cwd else { return Ok(memory) };
+        let quoted = paths::quoted_in(text, &call.map_or_else(|| cwd.into(), |call| call.folder()));
+        Ok(highest([memory, self.marked(&quoted, &[], cwd)?]))
+    }
+
+    fn real(&self, call: PastCall, cwd: Option<&Path>) -> Call {
+        Call::new(self.tools, call.tool, call.params(), cwd).behind()
     }
 
     /// A value counts whether it is there itself or has been replaced already.

@@ -4,24 +4,28 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::{Router, paths};
+use super::Router;
 use crate::{
     Result,
     config::Sensitivity,
     store::{Mark, SessionNames},
     text::{Key, Text, utf16},
+    tool::{Call, Role},
 };
 
+/// What stands in the place of something private.
 pub const WITHHELD: &str = "[private: kept from the cloud by FogClaw]";
 /// A shorter line, such as a heading, is as likely to be anyone's.
 const SHORTEST_LINE: usize = 12;
 /// The JSON parser's own limit would not do: it starts afresh for JSON inside a string.
 const MAX_DEPTH: usize = 64;
 
-pub fn is_session_tool(tool: &str) -> bool {
-    ["session", "memory_", "conversations_", "subagents", "agents_wait", "transcripts"]
-        .iter()
-        .any(|start| tool.starts_with(start))
+/// What a result is made of.
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    Sessions,
+    /// The notes in memory files.
+    Notes,
 }
 
 /// What identifies a line of a memory file, if it is long enough to.
@@ -30,24 +34,18 @@ pub fn line_hash(key: &Key, line: &str) -> Option<String> {
     (line.len() >= SHORTEST_LINE).then(|| key.derive("line").hash(line.as_bytes()))
 }
 
-pub fn mentions(text: &str, name: &str) -> bool {
+fn mentions(text: &str, name: &str) -> bool {
     let continues = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
     text.match_indices(name).any(|(at, _)| !text[at + name.len()..].starts_with(continues))
 }
 
 impl Router {
     /// A result of a session or memory tool, less what a cloud session must not get.
-    pub fn screen_result(
-        &self,
-        names: &SessionNames,
-        tool: &str,
-        params: &Value,
-        texts: &[&[u16]],
-    ) -> Result<Vec<Option<Text>>> {
-        let memory =
-            tool.starts_with("memory_") || (tool == "read" && paths::reads_memory(&json!({ "arguments": params })));
+    pub fn screen_result(&self, names: &SessionNames, call: &Call, texts: &[&[u16]]) -> Result<Vec<Option<Text>>> {
+        let is_memory = call.is(Role::Memory) || (call.is(Role::Reads) && call.reads_memory());
+        let content = if is_memory { Content::Notes } else { Content::Sessions };
         if !self.settings.enabled
-            || !(memory || is_session_tool(tool))
+            || !(is_memory || call.is(Role::Sessions))
             || self.level(names)?.sensitivity > Sensitivity::Public
         {
             return Ok(vec![None; texts.len()]);
@@ -56,7 +54,7 @@ impl Router {
         let screen = |text: &&[u16]| {
             let original = Value::String(String::from_utf16_lossy(text));
             let mut value = original.clone();
-            let kept = self.prune(&mut value, &private, memory, 0)?;
+            let kept = self.prune(&mut value, &private, content, 0)?;
             Ok((!kept || value != original).then(|| utf16(value.as_str().filter(|_| kept).unwrap_or(WITHHELD))))
         };
         texts.iter().map(screen).collect()
@@ -64,7 +62,13 @@ impl Router {
 
     /// Drops the items of lists that are about a private session. `false` if the whole value has to go,
     /// as one does that lies too deep to be read.
-    fn prune(&self, value: &mut Value, private: &[(String, Sensitivity)], memory: bool, depth: usize) -> Result<bool> {
+    fn prune(
+        &self,
+        value: &mut Value,
+        private: &[(String, Sensitivity)],
+        content: Content,
+        depth: usize,
+    ) -> Result<bool> {
         if depth > MAX_DEPTH {
             return Ok(false);
         }
@@ -72,7 +76,7 @@ impl Router {
             Value::String(text) => {
                 if let Ok(original @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(text) {
                     let mut inner = original.clone();
-                    let kept = self.prune(&mut inner, private, memory, depth + 1)?;
+                    let kept = self.prune(&mut inner, private, content, depth + 1)?;
                     if inner != original {
                         *text = inner.to_string();
                     }
@@ -81,20 +85,22 @@ impl Router {
                 if private.iter().any(|(name, _)| mentions(text, name)) {
                     return Ok(false);
                 }
-                if let Some(rest) = memory.then(|| self.without_private_notes(&utf16(text))).transpose()?.flatten() {
+                if let Some(rest) =
+                    (content == Content::Notes).then(|| self.without_private_notes(&utf16(text))).transpose()?.flatten()
+                {
                     *text = String::from_utf16_lossy(&rest);
                 }
             }
             Value::Array(items) => {
                 for mut item in std::mem::take(items) {
-                    if self.prune(&mut item, private, memory, depth + 1)? {
+                    if self.prune(&mut item, private, content, depth + 1)? {
                         items.push(item);
                     }
                 }
             }
             Value::Object(members) => {
                 for member in members.values_mut() {
-                    if !self.prune(member, private, memory, depth + 1)? {
+                    if !self.prune(member, private, content, depth + 1)? {
                         return Ok(false);
                     }
                 }
@@ -107,15 +113,16 @@ impl Router {
     /// The host reminds a session of its subagents and commands, also of those from before a reset. Each list is a JSON
     /// string on a line of its own, and only a subagent's entry says which session it belongs to.
     pub fn without_earlier_work(&self, names: &SessionNames, text: &[u16]) -> Result<Option<Text>> {
-        if !text.starts_with(&utf16("<<<BEGIN_OPENCLAW")) {
+        let Some(reminder) = self.tools.reminder.as_ref().filter(|reminder| text.starts_with(&utf16(&reminder.start)))
+        else {
             return Ok(None);
-        }
+        };
         let private = self.store.transact(|store| store.private_names())?;
         if !private.iter().any(|(name, _)| names.key.as_ref().is_none_or(|key| key == name)) {
             return Ok(None);
         }
         let is_public =
-            |entry: &str| entry.contains("session=") && !private.iter().any(|(name, _)| mentions(entry, name));
+            |entry: &str| entry.contains(&reminder.session) && !private.iter().any(|(name, _)| mentions(entry, name));
         let screen = |line: &str| {
             let Ok(list) = serde_json::from_str::<String>(line) else { return line.into() };
             let entries = list
@@ -138,7 +145,7 @@ impl Router {
         let apart = |line: &str| line.trim().is_empty() || line.starts_with("<!--");
         for paragraph in lines.chunk_by(|line, next| !apart(line) && !apart(next) && !next.starts_with('#')) {
             let units = utf16(&paragraph.concat());
-            let found = self.verdicts.get(&units, || Ok(self.policies.memory(&units, &self.entities(&units)?)))?;
+            let found = self.matches.get(&units, || Ok(self.policies.memory(&units, &self.entities(&units)?)))?;
             for line in paragraph {
                 let private = found.is_some()
                     || (!written.is_empty() && line_hash(&key, line).is_some_and(|hash| written.contains(&hash)));

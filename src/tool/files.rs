@@ -1,99 +1,153 @@
-//! What the file tools would do to what is on disk.
+//! What a tool other than the shell would do to the files that it names.
 
-use std::{collections::HashMap, fs, path::Path};
+use std::{collections::HashMap, fs, path::PathBuf};
 
-use serde_json::Value;
+use super::{
+    Action, Call, Effect, Role,
+    disk::{self, Disk},
+    system_files,
+};
+use crate::config::RiskLevel::{Destructive, Safe};
 
-use super::{Rating, RiskLevel};
-use crate::fs::resolve;
-
-const PATH_KEYS: [&str; 11] =
-    ["path", "file_path", "filePath", "paths", "pdf", "pdfs", "from", "to", "source", "destination", "outPath"];
-
-/// Notes the paths that the call names, and raises `rating` if it would lose most of a file.
-pub fn rate(tool: &str, params: &Value, cwd: Option<&Path>, rating: &mut Rating) {
-    let named = PATH_KEYS.iter().filter_map(|key| params.get(key));
-    let paths: Vec<&str> = named
-        .flat_map(|paths| paths.as_array().map_or(std::slice::from_ref(paths), Vec::as_slice))
-        .filter_map(Value::as_str)
-        .collect();
-    let noted = if rating.level == RiskLevel::Safe { &mut rating.reads } else { &mut rating.writes };
-    noted.extend(paths.iter().map(ToString::to_string));
-
-    let file = paths.first().zip(cwd).map(|(path, cwd)| resolve(path, cwd));
-    let loss = match tool {
-        "write" | "fs_write" => file.filter(|file| drops_most(file, text(params, &["content"]))).map(|_| OVERWRITES),
-        "edit" => file.filter(|file| is_most_of(file, removed_by_edits(params))).map(|_| EMPTIES),
-        "apply_patch" => patch(text(params, &["input"]), cwd, &mut rating.writes),
-        _ => None,
-    };
-    if let Some(loss) = loss {
-        (rating.level, rating.reason) = (RiskLevel::Destructive, format!("`{tool}` {loss}"));
+/// Adds the call's paths and its effects on them, and raises its risk by those.
+pub fn add_effects(call: &Call, action: &mut Action) {
+    let (keys, changes) = (&call.tools.keys, action.risk.level > Safe);
+    let mut files = Files { call, action, disk: Disk::default() };
+    for path in call.texts(&keys.sources).chain(call.texts(&keys.paths)) {
+        let place = files.place(path);
+        files.action.named.push(place);
+    }
+    if call.is(Role::Shell) {
+        return;
+    }
+    if call.is(Role::Patches) {
+        files.patch(call.text(&keys.patch).unwrap_or_default());
+    }
+    let paths: Vec<_> = call.texts(&keys.paths).collect();
+    for path in paths.iter().copied().chain((paths.is_empty() && call.is(Role::Searches)).then_some(".")) {
+        let is_under = |keys| call.texts(keys).any(|other| other == path);
+        if changes {
+            let place = files.place(path);
+            files.action.handed.push(place);
+        }
+        if call.is(Role::Writes) {
+            files.write(path, call.text(&keys.content).unwrap_or_default());
+        } else if call.is(Role::Edits) {
+            files.edit(path, &call.edits().collect::<Vec<_>>());
+        } else if is_under(&keys.outputs) || (call.is(Role::Moves) && is_under(&keys.moved_to)) {
+            let file = files.disk.follow(&files.place(path));
+            files.action.add(if file.exists() { Effect::Overwrites(file) } else { Effect::Creates(file) });
+        } else if call.is(Role::Deletes) || call.is(Role::Moves) {
+            files.delete(path, "deletes or moves a file");
+        } else {
+            let file = files.disk.follow(&files.place(path));
+            if file.is_file() || call.is(Role::Searches) {
+                files.action.add(Effect::Reads(file));
+            }
+        }
     }
 }
 
-const OVERWRITES: &str = "overwrites a file and drops most of what it holds";
-const EMPTIES: &str = "removes most of what a file holds";
-
-fn text<'a>(params: &'a Value, keys: &[&str]) -> &'a str {
-    keys.iter().find_map(|key| params.get(key)?.as_str()).unwrap_or_default()
+struct Files<'a> {
+    call: &'a Call,
+    action: &'a mut Action,
+    disk: Disk,
 }
 
-fn size(file: &Path) -> usize {
-    fs::metadata(file)
-        .ok()
-        .filter(fs::Metadata::is_file)
-        .map_or(0, |found| found.len().try_into().unwrap_or(usize::MAX))
-}
-
-fn is_most_of(file: &Path, bytes: usize) -> bool {
-    (1..bytes.saturating_mul(2)).contains(&size(file))
-}
-
-/// Pairs of neighbouring words are compared: lines would miss a small change to a long one, and single words
-/// recur in any two texts.
-fn drops_most(file: &Path, new: &str) -> bool {
-    fn pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
-        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        std::iter::once("").chain(words.clone()).zip(words)
+impl Files<'_> {
+    fn place(&self, path: &str) -> PathBuf {
+        let path = path.strip_prefix("file://").or(path.strip_prefix('@')).unwrap_or(path);
+        disk::join(self.call.cwd.as_deref().unwrap_or(".".as_ref()), path)
     }
-    match size(file) {
-        0 => return false,
-        size if size > 4 * new.len() + 4096 => return true,
-        _ => {}
+
+    fn destroys(&mut self, how: &str) {
+        self.action.raise(Destructive, || format!("`{}` {how}", self.call.tool));
     }
-    let Ok(old) = fs::read_to_string(file) else { return true };
+
+    /// Where a path that is to be changed leads, and how many bytes are there. Without a workspace, none count.
+    fn open(&mut self, path: &str) -> (PathBuf, usize) {
+        let place = self.place(path);
+        let file = self.disk.follow(&place);
+        if [&place, &file].iter().any(|path| system_files::includes(path, self.call.cwd.as_deref())) {
+            self.destroys(system_files::CHANGED);
+        }
+        let found = fs::metadata(&file).ok().filter(|found| found.is_file() && self.call.cwd.is_some());
+        (file, found.map_or(0, |found| found.len().try_into().unwrap_or(usize::MAX)))
+    }
+
+    fn write(&mut self, path: &str, new: &str) {
+        let (file, size) = self.open(path);
+        let drops_most = || {
+            let is_most = |old: String| 2 * lost(&old, new) > pairs(&old).count();
+            size > 4 * new.len() + 4096 || fs::read_to_string(&file).ok().is_none_or(is_most)
+        };
+        if size > 0 && drops_most() {
+            self.destroys("overwrites a file and drops most of what it holds");
+        }
+        self.action.add(if file.exists() { Effect::Overwrites(file) } else { Effect::Creates(file) });
+    }
+
+    fn edit(&mut self, path: &str, edits: &[(&str, &str)]) {
+        let (file, size) = self.open(path);
+        let is_most = |bytes: usize| (1..bytes.saturating_mul(2)).contains(&size);
+        let replaces_most = || {
+            // Text that one edit takes out and another puts in is only moved.
+            let (old, new): (Vec<_>, Vec<_>) = edits.iter().copied().filter(|(old, new)| !new.contains(old)).unzip();
+            let (old, new) = (old.join("\n"), new.join("\n"));
+            is_most(old.len()) && fs::read_to_string(&file).is_ok_and(|all| 2 * lost(&old, &new) > pairs(&all).count())
+        };
+        if is_most(edits.iter().map(|(old, new)| old.len().saturating_sub(new.len())).sum()) || replaces_most() {
+            self.destroys("removes most of what a file holds");
+            self.action.add(Effect::Overwrites(file));
+        } else {
+            self.action.add(Effect::Amends(file));
+        }
+    }
+
+    fn delete(&mut self, path: &str, how: &str) {
+        self.destroys(how);
+        self.action.add(Effect::Deletes(self.disk.entry(&self.place(path))));
+    }
+
+    fn patch(&mut self, input: &str) {
+        let (lines, mut updated): (Vec<_>, _) = (input.lines().collect(), None);
+        for section in lines.chunk_by(|_, next| !next.trim_start().starts_with("*** ")) {
+            let header = section[0].trim().trim_start_matches("*** ").split_once(": ");
+            let Some((operation, path)) = header.map(|(operation, path)| (operation, path.trim())) else { continue };
+            let place = self.place(path);
+            self.action.named.push(place.clone());
+            self.action.handed.push(place);
+            let marked =
+                |mark| section.iter().filter_map(|line| line.strip_prefix(mark)).collect::<Vec<_>>().join("\n");
+            match operation {
+                "Delete File" => self.delete(path, "deletes a file"),
+                "Move to" => {
+                    self.delete(updated.unwrap_or(path), "moves a file");
+                    self.write(path, "");
+                }
+                "Add File" => self.write(path, &marked('+')),
+                _ => {
+                    updated = Some(path);
+                    self.edit(path, &[(&marked('-'), &marked('+'))]);
+                }
+            }
+        }
+    }
+}
+
+/// Pairs of neighbouring words are what texts are compared by: lines would miss a small change to a long one, and
+/// single words recur in any two texts.
+fn pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    std::iter::once("").chain(words.clone()).zip(words)
+}
+
+/// How many of the pairs of `old` are not in `new`.
+fn lost(old: &str, new: &str) -> usize {
+    if new.contains(old.trim()) {
+        return 0;
+    }
     let mut available: HashMap<_, usize> = HashMap::new();
     pairs(new).for_each(|pair| *available.entry(pair).or_default() += 1);
-    let kept =
-        pairs(&old).filter(|pair| available.get_mut(pair).filter(|left| **left > 0).map(|left| *left -= 1).is_some());
-    !new.contains(old.trim()) && 2 * kept.count() < pairs(&old).count()
-}
-
-fn removed_by_edits(params: &Value) -> usize {
-    let edits = params["edits"].as_array().map_or(std::slice::from_ref(params), Vec::as_slice);
-    let removed = |edit| {
-        text(edit, &["oldText", "old_string"]).len().saturating_sub(text(edit, &["newText", "new_string"]).len())
-    };
-    edits.iter().map(removed).sum()
-}
-
-fn patch(input: &str, cwd: Option<&Path>, writes: &mut Vec<String>) -> Option<&'static str> {
-    let lines: Vec<_> = input.lines().collect();
-    let mut loss = None;
-    for section in lines.chunk_by(|_, next| !next.trim_start().starts_with("*** ")) {
-        let Some((operation, path)) = section[0].trim().trim_start_matches("*** ").split_once(": ") else { continue };
-        writes.push(path.trim().into());
-        let file = cwd.map(|cwd| resolve(path.trim(), cwd));
-        let marked = |mark| section.iter().filter_map(|line| line.strip_prefix(mark)).collect::<Vec<_>>().join("\n");
-        loss = loss.or(match operation {
-            "Delete File" => Some("deletes a file"),
-            "Move to" => Some("moves a file"),
-            "Add File" => file.filter(|file| drops_most(file, &marked('+'))).map(|_| OVERWRITES),
-            _ => file
-                .filter(|file| is_most_of(file, marked('-').len().saturating_sub(marked('+').len())))
-                .map(|_| EMPTIES),
-        });
-    }
-    loss
+    pairs(old).filter(|pair| available.get_mut(pair).filter(|left| **left > 0).map(|left| *left -= 1).is_none()).count()
 }

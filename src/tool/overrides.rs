@@ -1,24 +1,30 @@
-//! The user's own ratings, from `guardian.riskLevels`.
+//! The user's own risk levels, from `guardian.riskLevels`.
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
 use wildmatch::WildMatch;
 
-use super::{Rating, RiskLevel};
+use super::{Action, Call, Risk};
+use crate::config::RiskLevel;
 
-/// A key is `tool`, `tool/action` or `exec/command`, with `*` for anything. The longest that matches counts.
-pub fn apply(levels: &BTreeMap<String, RiskLevel>, tool: &str, params: &Value, rating: &mut Rating) {
-    // `exec/make *` must not cover `make x; rm -r y`.
-    let command =
-        params["command"].as_str().filter(|command| !command.contains([';', '&', '|', '<', '>', '`', '$', '\n', '(']));
-    let detailed = command.or(params["action"].as_str()).map(|detail| format!("{tool}/{}", detail.trim()));
-    let matches = |key: &str| {
-        let name = if key.contains('/') { detailed.as_deref() } else { Some(tool) };
-        name.is_some_and(|name| WildMatch::new_case_insensitive(key).matches(name))
-    };
-    let found = levels.iter().filter(|(key, _)| matches(key)).max_by_key(|(key, _)| key.len());
-    if let Some((key, level)) = found.filter(|_| !rating.reconfigures) {
-        (rating.level, rating.reason) = (*level, format!("`{key}` is rated so in guardian.riskLevels"));
+impl Action {
+    /// Sets the risk to the user's own level for the call, if there is one.
+    ///
+    /// A key is `tool`, `tool/action` or `tool/command`, with `*` for anything. The longest that matches counts.
+    pub fn override_risk(&mut self, call: &Call, levels: &BTreeMap<String, RiskLevel>) {
+        let detail = match call.command() {
+            // A level for `make *` must not cover `make x; rm -r y`.
+            Some(command) if command.contains([';', '&', '|', '<', '>', '`', '$', '\n', '(']) => None,
+            command => command.or(call.text(&call.tools.keys.action)),
+        };
+        let detailed = detail.map(|detail| format!("{}/{}", call.tool, detail.trim()));
+        let matches = |key: &str| {
+            let name = if key.contains('/') { detailed.as_deref() } else { Some(&*call.tool) };
+            name.is_some_and(|name| WildMatch::new_case_insensitive(key).matches(name))
+        };
+        let found = levels.iter().filter(|(key, _)| matches(key)).max_by_key(|(key, _)| key.len());
+        if let Some((key, level)) = found.filter(|_| !self.reconfigures && !call.code_mode) {
+            self.risk = Risk { level: *level, reason: format!("`{key}` is rated so in guardian.riskLevels") };
+        }
     }
 }

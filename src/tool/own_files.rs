@@ -1,30 +1,25 @@
 //! Whether a call would change the files that `FogClaw`'s protection rests on.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use once_cell::sync::Lazy;
-use regex::Regex;
-use serde_json::Value;
+use super::{Action, Call, Effect};
+use crate::{config::RiskLevel, fs::resolve};
 
-use super::{Rating, RiskLevel, Setting};
-use crate::fs::resolve;
-
-/// In the host's state folder: its settings, our store and trails, and the plugins' code.
-const OWN: [&str; 6] = ["openclaw.json", "fogclaw", "guardian", "extensions", "npm", "git"];
-
-static NAMED: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r#"(?i)\.clawguard\b|\bfogclaw[/\\](store|audit|routing)\.|\bsrc[/\\]security[/\\]guardian-|\bopenclaw\.json($|[^.\w])|\.openclaw[/\\](fogclaw|guardian|extensions|npm)\b|\.openclaw[/\\*]*($|[\s'";])"#)
-        .expect("the tests run it")
-});
-
-pub fn touched(rating: &Rating, params: &Value, setting: Setting) -> bool {
-    let own = |path: &String| {
-        let Some((state, cwd)) = setting.state.zip(setting.cwd) else { return false };
-        let (state, path) = (resolve("", state), resolve(path, cwd));
-        path == state || OWN.iter().any(|name| path.starts_with(state.join(Path::new(name))))
+pub fn are_touched(call: &Call, action: &Action) -> bool {
+    let files = &call.tools.files;
+    let state = call.state.as_deref().filter(|_| call.cwd.is_some()).map(|state| resolve("", state));
+    let is_named = |text: &str| files.own_pattern.as_ref().is_some_and(|pattern| pattern.0.is_match(text));
+    let is_own = |path: &Path| {
+        let lies_in = |state: &PathBuf| {
+            let path = resolve("", path);
+            path == *state || files.own.iter().any(|name| path.starts_with(state.join(name)))
+        };
+        is_named(&path.to_string_lossy()) || state.as_ref().is_some_and(lies_in)
     };
+    let takes_all = |effect: &Effect| matches!((effect, &state), (Effect::Deletes(folder), Some(state)) if state.starts_with(folder));
     // What a script will write cannot be told, so naming the files is enough.
-    let command = params["command"].as_str().filter(|_| rating.level == RiskLevel::Destructive);
-    rating.writes.iter().any(|path| NAMED.is_match(path) || own(path))
-        || command.is_some_and(|text| NAMED.is_match(text))
+    let command = call.text(&call.tools.keys.command).filter(|_| action.risk.level == RiskLevel::Destructive);
+    action.effects.iter().filter_map(Effect::changed).chain(action.handed.iter().map(PathBuf::as_path)).any(is_own)
+        || action.effects.iter().any(takes_all)
+        || command.is_some_and(is_named)
 }

@@ -2,22 +2,27 @@
 
 mod any_call;
 mod conversation;
+mod effects;
 mod history;
 
-use std::{cell::RefCell, fs, path::PathBuf};
+use std::{cell::RefCell, fs, path::PathBuf, sync::LazyLock};
 
 use serde_json::{Value, json};
 
 use super::{
     Asking, Change, CheckedCall, Completed, Completion, Engine, Field, Host, ModelFacts, Models, Part, Prepared,
-    Profile, Prompt, Request, Run, Segment, SessionNames, ToolCall, ToolResult,
+    Profile, Prompt, Request, Run, Segment, SessionNames, ToolCall, ToolResult, Tools,
 };
 use crate::{
     Result,
+    config::Config,
     text::{Json, Utf16},
 };
 
+static TOOLS: LazyLock<Tools> = LazyLock::new(|| toml::from_str(include_str!("wren.toml")).unwrap());
+
 const PROFILE: Profile = Profile {
+    tools: || &TOOLS,
     redacts: true,
     asking: Asking::ByApproval,
     longest_question: 400,
@@ -63,11 +68,15 @@ struct Agent {
 }
 
 impl Agent {
-    fn new(mut settings: Value) -> Self {
+    fn new(settings: Value) -> Self {
+        Self::of(settings, |_| Box::new(Wren))
+    }
+
+    fn of(mut settings: Value, host: impl FnOnce(&Config) -> Box<dyn Host>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("work")).unwrap();
         settings["model"] = json!("none");
-        let engine = Engine::new(&settings, &folder.path().join("state"), |_| Box::new(Wren)).unwrap();
+        let engine = Engine::new(&settings, &folder.path().join("state"), host).unwrap();
         let session = SessionNames { key: Some("main".into()), ..SessionNames::NONE };
         let run = Run { session, sender_is_owner: true, direct: true, ..Run::default() };
         Self { engine, models: Scripted::default(), run, history: Vec::new(), folder }

@@ -6,15 +6,12 @@
 use std::{fs, path::Path, sync::Arc};
 
 use quick_cache::{Weighter, sync::Cache};
-use serde_json::{Value, json};
 
 use super::stubs::{self, Kind, Stub};
 use crate::{
     engine::{Call, Hint, MaskedIn, PastCall, Recovered, Seen, SessionNames},
     fs::resolve,
-    route::paths,
     text::{Text, line_around, utf16},
-    tool::search,
 };
 
 /// In UTF-16 units. Past it, the oldest stubs are filled from files alone.
@@ -126,7 +123,7 @@ impl Masks {
             let files = if call.tool == "wait" || params.get("code").is_some() {
                 self.originals.get(&key(names, "", Version::LatestFiles)).unwrap_or_default()
             } else {
-                read_files(call.tool, &params, cwd).into()
+                files_of(&Call::new(super::tools(), call.tool, params, cwd)).into()
             };
             self.originals.insert(own, files.clone());
             files
@@ -159,11 +156,7 @@ fn stubs_in(text: &[u16], place: MaskedIn) -> Vec<Stub> {
 }
 
 fn is_on_env(call: &Call) -> bool {
-    paths::in_params(&call.params).any(holds_live_secrets)
-}
-
-fn files_of(call: &Call) -> Vec<Text> {
-    read_files(&call.tool, &call.params, call.cwd.as_deref())
+    call.texts(&call.tools.keys.sources).any(holds_live_secrets)
 }
 
 /// A message comes with its session's key alone.
@@ -195,11 +188,12 @@ fn contains(text: &[u16], part: &[u16]) -> bool {
     text.windows(part.len().max(1)).any(|window| window == part)
 }
 
-fn read_files(tool: &str, params: &Value, cwd: Option<&Path>) -> Vec<Text> {
-    let Some(cwd) = cwd else { return Vec::new() };
-    let folder = resolve(search::behind(tool, params).1["workdir"].as_str().unwrap_or_default(), cwd);
-    let named = paths::named_by(&json!({ "name": tool, "arguments": params }));
-    let files = named.iter().map(|path| resolve(path, &folder));
+fn files_of(call: &Call) -> Vec<Text> {
+    if call.cwd.is_none() {
+        return Vec::new();
+    }
+    let call = call.clone().behind();
+    let files = call.sources().into_iter().map(|path| resolve(&path, &call.folder()));
     let readable =
         files.filter(|file| file.metadata().is_ok_and(|about| about.is_file() && about.len() <= LARGEST_FILE));
     readable.take(MOST_FILES).filter_map(|file| Some(utf16(&String::from_utf8_lossy(&fs::read(file).ok()?)))).collect()

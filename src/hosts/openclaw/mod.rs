@@ -10,13 +10,13 @@ mod pdf;
 pub mod setup;
 mod stubs;
 
-use std::{env, path::PathBuf};
+use std::{env, path::PathBuf, sync::LazyLock};
 
 use serde_json::{Map, Value};
 
 use crate::{
     config::{Config, Sensitivity},
-    engine::{Asking, Call, Hint, Host, MaskedIn, Profile, Recovered, Seen, SessionNames},
+    engine::{Asking, Call, Hint, Host, MaskedIn, Profile, Recovered, Seen, SessionNames, Tools},
 };
 
 /// The plugin's command.
@@ -25,12 +25,20 @@ pub const COMMAND: &str = "openclaw fogclaw";
 /// What holds for every installation.
 pub const PROFILE: Profile = Profile {
     redacts: true,
+    tools,
     asking: Asking::ByApproval,
     longest_question: 512,
     setup_command: "openclaw fogclaw setup",
     other_runtime_fix: "Set the model's `agentRuntime.id` to \"openclaw\", or run `openclaw fogclaw setup`.",
     as_typed: markers::as_typed,
 };
+
+/// Its tools, its files and its command.
+pub fn tools() -> &'static Tools {
+    static TOOLS: LazyLock<Tools> =
+        LazyLock::new(|| toml::from_str(include_str!("tools.toml")).expect("the tests parse it"));
+    &TOOLS
+}
 
 /// One installation.
 pub struct OpenClaw {

@@ -1,4 +1,4 @@
-//! Values in a piece of a file: the texts of an `edit`, and the hunks of a patch.
+//! Values in a piece of a file: the texts of an edit, and the hunks of a patch.
 
 use std::{ops::Range, rc::Rc};
 
@@ -61,7 +61,7 @@ impl Restorer<'_> {
         Ok((whole, changes))
     }
 
-    /// The input of `apply_patch`.
+    /// A whole patch.
     pub fn patch(&mut self, input: &[u16]) -> Outcome<Text> {
         let mut lines = Vec::new();
         for line in input.split_inclusive(|unit| ascii(*unit) == b'\n') {

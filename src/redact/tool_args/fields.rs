@@ -10,11 +10,8 @@ use crate::{
     redact::escape::{Change, Format},
     shell,
     text::{Text, utf16},
-    tool::Call,
+    tool::{Call, Role},
 };
-
-const OLD_TEXTS: [&str; 2] = ["oldText", "old_string"];
-const NEW_TEXTS: [&str; 2] = ["newText", "new_string"];
 
 impl Field {
     fn name(&self) -> &str {
@@ -22,19 +19,15 @@ impl Field {
     }
 }
 
-/// The file that a call's arguments name.
-pub fn path_in(params: &serde_json::Value) -> Option<&str> {
-    ["path", "file_path"].iter().find_map(|key| params.get(key)?.as_str())
-}
-
 impl Restorer<'_> {
     /// Each field with its values, or `None` where nothing changes.
     pub fn fields(&mut self, call: &Call, fields: &[Field]) -> Outcome<Vec<Option<Text>>> {
         let mut edited = HashMap::default();
-        if let Some(path) = path_in(&call.params).filter(|_| call.tool == "edit") {
-            let named =
-                |names: [&'static str; 2]| (0..fields.len()).filter(move |at| names.contains(&fields[*at].name()));
-            for (old, new) in named(OLD_TEXTS).zip(named(NEW_TEXTS)) {
+        if let Some(path) = call.file().filter(|_| call.is(Role::Edits)) {
+            let named = |names: &'static [String]| {
+                (0..fields.len()).filter(move |at| names.iter().any(|name| name == fields[*at].name()))
+            };
+            for (old, new) in named(&call.tools.keys.old_text).zip(named(&call.tools.keys.new_text)) {
                 if [old, new].iter().any(|at| !self.slots(&fields[*at].text).is_empty()) {
                     let texts = self.edit(path, &fields[old].text, &fields[new].text)?;
                     edited.extend([(old, texts.0), (new, texts.1)]);
@@ -51,13 +44,13 @@ impl Restorer<'_> {
     fn field(&mut self, call: &Call, field: &Field) -> Outcome<Option<Text>> {
         let (text, slots) = (&field.text, self.slots(&field.text));
         let Some(first) = slots.first() else { return Ok(None) };
-        let path = path_in(&call.params);
-        let (format, earlier) = match (call.tool.as_str(), field.name()) {
-            ("process" | "terminal", _) => return self.keystrokes(text, &slots).map(Some),
-            ("apply_patch", _) => return self.patch(text).map(Some),
-            _ if call.command().is_some() && field.path == "command" => (Format::Command, None),
-            (_, "url" | "targetUrl") => (Format::Url, None),
-            (_, "content") if path.is_some() || call.tool == "write" => {
+        let (path, keys) = (call.file(), &call.tools.keys);
+        let (format, earlier) = match field.name() {
+            _ if call.is(Role::Types) => return self.keystrokes(text, &slots).map(Some),
+            _ if call.is(Role::Patches) => return self.patch(text).map(Some),
+            _ if call.command().is_some() && field.path == keys.command => (Format::Command, None),
+            name if keys.url.iter().any(|key| key == name) => (Format::Url, None),
+            name if name == keys.content && (path.is_some() || call.is(Role::Writes)) => {
                 (Format::of_file(path.unwrap_or_default()), path.map(|path| self.file(path)).transpose()?.flatten())
             }
             _ => (Format::Argument, None),

@@ -15,7 +15,7 @@ use wildmatch::WildMatch;
 
 use restorer::Restorer;
 
-use super::{Redactor, Tally, escape::Format, session::Session};
+use super::{Redactor, Tally, session::Session};
 use crate::{
     Result,
     config::StandingApproval,
@@ -23,10 +23,7 @@ use crate::{
     label::Label,
     store::{SessionId, SessionNames, StoredPlaceholder},
     text::{Text, Utf16},
-    tool::{
-        self, Call,
-        destination::{self, Destination},
-    },
+    tool::{Action, Call, Destination, Role},
 };
 
 /// Of lists and objects in a call's arguments. It bounds every later walk over them.
@@ -41,16 +38,6 @@ pub struct Permit<'a> {
     pub sender_is_owner: bool,
 }
 
-/// The format of a call's result, which is that of the file that it reads.
-pub(super) fn format_of_result(tool: &str, params: &Value) -> Format {
-    let path = match tool {
-        "read" | "fs_read" => fields::path_in(params).map(String::from),
-        "exec" | "bash" => params["command"].as_str().and_then(tool::sole_file),
-        _ => None,
-    };
-    Format::of_file(&path.unwrap_or_default())
-}
-
 /// One string among a call's arguments. `params` has them too, but not lone surrogates.
 #[napi(object)]
 #[derive(Clone, Debug)]
@@ -60,6 +47,7 @@ pub struct Field {
     pub text: Utf16,
 }
 
+/// A call's fields with their values, or why it cannot have them.
 #[derive(Default)]
 pub struct Restored {
     /// Each field with its values put back, or `None` where nothing changes.
@@ -77,6 +65,7 @@ impl Restored {
     }
 }
 
+/// What the owner must agree to before values go to a destination.
 #[derive(Clone, Debug)]
 pub struct Approval {
     pub question: String,
@@ -95,13 +84,13 @@ impl Redactor {
         if placeholders.is_empty() {
             return Ok(Restored::default());
         }
-        let local = call.command().is_some() && tool::only_reads_here(&call.params);
-        let destination = if local { Destination::Local } else { destination::of(call) };
+        // As the model wrote it, so that no destination's name holds a value.
+        let destination = Action::of(call).destination;
         if matches!(destination, Destination::Session) {
             return Ok(Restored::default());
         }
         let mut tally = Tally::default();
-        let release = self.in_session(permit.session, |session| {
+        let restored = self.in_session(permit.session, |session| {
             let (mut names, mut unapproved) = (HashSet::default(), Vec::new());
             for (_, name) in placeholders {
                 session.vault.reserve(&name);
@@ -137,7 +126,7 @@ impl Redactor {
             };
             Ok(Restored { texts, approval, ..Restored::default() })
         })?;
-        Ok(Restored { tally, ..release })
+        Ok(Restored { tally, ..restored })
     }
 
     /// Keeps the owner's yes, which holds for the rest of the session.
@@ -162,7 +151,7 @@ impl Session<'_> {
         let standing = self.policy.config.restore_allow.iter().any(|rule| covers(rule, &entry.label, &call.tool, to));
         let owners_own =
             permit.sender_is_owner && !entry.label.is_secret() && self.store.typed_by_owner(id, &entry.placeholder)?;
-        if (standing || owners_own) && call.tool == destination::MESSAGE {
+        if (standing || owners_own) && call.is(Role::Messages) {
             // The outbound gate would otherwise hide the value again.
             self.approve(id, entry, &call.tool, to)?;
         }

@@ -9,9 +9,17 @@ const HARMLESS: &str = "LANG LANGUAGE LC_* TZ TERM COLUMNS LINES *COLOR CI DEBUG
     RUST_BACKTRACE PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE GOOS GOARCH CGO_ENABLED DEBIAN_FRONTEND AWS_PROFILE \
     *_REGION *_TOKEN *_API_KEY PGPASSWORD PGHOST PGUSER PGDATABASE GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT";
 
+/// Who sees a variable.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    Shell,
+    /// The programs that it runs, too.
+    Exported,
+}
+
 impl Survey<'_> {
-    /// `exported`: a program will see it.
-    pub fn assign(&mut self, assignment: &str, exported: bool) {
+    pub fn assign(&mut self, assignment: &str, scope: Scope) {
+        let exported = scope == Scope::Exported;
         let (name, value) = assignment.split_once('=').unwrap_or((assignment, "?"));
         let name = name.trim_end_matches('+');
         let among = |list: &str| list.split(' ').any(|pattern| matches(pattern, name));

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{
+    environment::Scope,
     language,
     options::Parsed,
     survey::Survey,
@@ -12,7 +13,7 @@ use super::{
 };
 use crate::{
     config::RiskLevel::{self, Destructive, Safe},
-    tool::Effect,
+    tool::{Effect, disk::join},
 };
 
 impl Survey<'_> {
@@ -35,7 +36,8 @@ impl Survey<'_> {
         let here = Arg::literal(".");
         let has_program = !rule.program.0.is_empty() && parsed.find(&rule.program).is_none();
         let skipped = usize::from(has_program || rule.kind == Some(Kind::Archive));
-        let mut files: Vec<_> = parsed.operands.iter().copied().filter(|arg| !arg.text.is_empty()).skip(skipped).collect();
+        let mut files: Vec<_> =
+            parsed.operands.iter().copied().filter(|arg| !arg.text.is_empty()).skip(skipped).collect();
         // What we know nothing of may read all that it is given.
         let Some(touch) = touch.or((level == Destructive && !writes).then_some(Touch::Searches)) else { return };
         self.apart(|survey| {
@@ -59,9 +61,9 @@ impl Survey<'_> {
                 if name == "unset" {
                     self.functions.clear();
                 }
-                let exported = name == "export" || parsed.has("-x");
+                let scope = if name == "export" || parsed.has("-x") { Scope::Exported } else { Scope::Shell };
                 for arg in names {
-                    self.assign(&arg.text, exported);
+                    self.assign(&arg.text, scope);
                 }
             }
             (Some(Kind::Archive), [file, ..]) | (Some(Kind::Convert), [_, file]) if file.text != "-" => {
@@ -81,7 +83,9 @@ impl Survey<'_> {
             }
             (Some(Kind::Tee), files) => {
                 let appends = parsed.has("-a") || parsed.has("--append");
-                files.iter().for_each(|file| self.write(file, if appends { Writing::Append } else { Writing::Replace }));
+                files
+                    .iter()
+                    .for_each(|file| self.write(file, if appends { Writing::Append } else { Writing::Replace }));
             }
             (Some(Kind::Compress), files) => files.iter().for_each(|file| self.compress(name, rule, parsed, file)),
             (Some(Kind::Link), [source]) => self.transfer(rule, parsed, &[source], &Arg::literal("./")),
@@ -104,7 +108,8 @@ impl Survey<'_> {
             return;
         }
         let folders = self.targets(target);
-        let into = target.text.ends_with('/') || folders.iter().any(|path| self.disk.is_folder(&self.disk.follow(path)));
+        let into =
+            target.text.ends_with('/') || folders.iter().any(|path| self.disk.is_folder(&self.disk.follow(path)));
         if writing == Writing::Replace && (target.computed || (into && sources.iter().any(|arg| arg.computed))) {
             self.action.raise(Destructive, || "it writes to a computed path".into());
         }
@@ -132,7 +137,7 @@ impl Survey<'_> {
                 let path = self.write_at(&place, target, writing);
                 if rule.kind == Some(Kind::Link) && is_named {
                     let is_symbolic = !source.computed && (parsed.has("-s") || parsed.has("--symbolic"));
-                    let from_link = path.parent().map(|folder| crate::tool::disk::join(folder, &source.text));
+                    let from_link = path.parent().map(|folder| join(folder, &source.text));
                     self.disk.link(path.clone(), from_link.filter(|_| is_symbolic).unwrap_or_else(|| origin.clone()));
                 }
                 self.disk.fill(path);

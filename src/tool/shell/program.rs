@@ -9,11 +9,14 @@ use super::{
     language,
     options::{Parsed, matches},
     survey::Survey,
-    table::{Kind, List, PROGRAMS, Rule, Touch},
+    table::{Kind, List, Node, Rule, Touch},
     targets::Writing,
     word::Arg,
 };
-use crate::config::RiskLevel::{self, Destructive, Mutating, Safe};
+use crate::{
+    config::RiskLevel::{self, Destructive, Mutating, Safe},
+    tool::{Effect, tools::Reconfiguring},
+};
 
 const SYSTEM_FOLDERS: [&str; 6] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
 const PROJECT_FOLDERS: [&str; 3] = ["node_modules/.bin", ".venv/bin", "venv/bin"];
@@ -23,8 +26,9 @@ const ACTIONS: &str = "delete remove rm rb del destroy purge stop kill terminate
     disable enable revoke invoke call post reply archive rename upload publish submit deallocate drop \
     rmi push pause unpause prune close merge comment done complete dm like follow block mute forward run-command \
     play import restore reboot resize scale attach detach login logout install uninstall click type append prepend rollback";
-const SETTINGS: &str = "config configure plugins hooks update uninstall approvals approve setup forget resume onboard \
-    reset doctor call --fix --update";
+/// Our own command, and the words after it that change what we do.
+const OWN_PROGRAMS: [&str; 3] = ["fogclaw", "fogclaw.mjs", "fogclaw.js"];
+const OWN_SETTINGS: [&str; 7] = ["setup", "uninstall", "approve", "forget", "resume", "doctor", "--fix"];
 /// Modes that keep the owner's access, and let nobody else write.
 static PLAIN_MODE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(0?[4-7][0145][0145]|[uga]*\+[rxX]+|u\+[rwxX]+)$").expect("the tests run it"));
@@ -34,22 +38,20 @@ impl Survey<'_> {
     pub fn run(&mut self, args: &[Arg], input: Option<&Arg>) {
         let Some((program, rest)) = args.split_first() else { return };
         let (folder, name) = program.text.rsplit_once('/').unwrap_or(("/bin", &program.text));
-        let level = match PROGRAMS.children.get(name) {
+        let level = match self.tools.commands.program(name) {
             _ if program.computed => self.refuse("the program to run is computed", rest),
-            _ if PROJECT_FOLDERS.iter().any(|own| folder.trim_start_matches("./") == *own)
-                && PROGRAMS.children.contains_key(name) =>
-            {
+            Some(node) if PROJECT_FOLDERS.iter().any(|own| folder.trim_start_matches("./") == *own) => {
                 // Whatever its name, it is the project's code, and is trusted only as far as a build is.
                 self.action.raise(Mutating, || "it runs one of the project's tools".into());
                 self.sends(true);
-                self.action.add(crate::tool::Effect::Unknown);
-                self.known(name, rest, input).max(Mutating)
+                self.action.add(Effect::Unknown);
+                self.known(name, node, rest, input).max(Mutating)
             }
             _ if !SYSTEM_FOLDERS.contains(&folder) => self.refuse("it runs a program by its path", rest),
             None => self.refuse("it runs a program that is not known to be harmless", rest),
-            Some(_) => self.known(name, rest, input),
+            Some(node) => self.known(name, node, rest, input),
         };
-        self.action.reconfigures |= level != Safe && reconfigures(args);
+        self.action.reconfigures |= level != Safe && reconfigures(&self.tools.reconfiguring, args);
     }
 
     pub fn refuse(&mut self, reason: &str, args: &[Arg]) -> RiskLevel {
@@ -71,9 +73,8 @@ impl Survey<'_> {
         }
     }
 
-    fn known(&mut self, program: &str, all: &[Arg], input: Option<&Arg>) -> RiskLevel {
-        let mut node = &PROGRAMS.children[program];
-        let root = node.rule.unwrap_or(&NO_RULE);
+    fn known(&mut self, program: &str, mut node: &Node, all: &[Arg], input: Option<&Arg>) -> RiskLevel {
+        let root = node.rule.as_deref().unwrap_or(&NO_RULE);
         if asks_for_help(root, all) {
             self.sends(root.network);
             return Safe;
@@ -87,7 +88,7 @@ impl Survey<'_> {
             let Some((rest, next)) = rest.and_then(|rest| Some((rest, child(rest)?))) else { break };
             path = format!("{path} {}", rest[0].text);
             (node, unread) = (next, &rest[1..]);
-            if let Some(closer) = next.rule {
+            if let Some(closer) = next.rule.as_deref() {
                 (rule, name, args) = (closer, path.clone(), unread);
             }
         }
@@ -185,9 +186,10 @@ fn judge(rule: &Rule, args: &[Arg], parsed: &Parsed, input: Option<&Arg>) -> (Ri
 fn sets_something(rule: &Rule, args: &[Arg], parsed: &Parsed) -> bool {
     match rule.kind {
         Some(Kind::Date) => parsed.operands.iter().any(|arg| !arg.text.starts_with('+')),
-        Some(Kind::Mode) => parsed.operands.split_first().is_none_or(|(mode, files)| {
-            !PLAIN_MODE.is_match(&mode.text) || files.iter().any(|file| file.text == "{}")
-        }),
+        Some(Kind::Mode) => parsed
+            .operands
+            .split_first()
+            .is_none_or(|(mode, files)| !PLAIN_MODE.is_match(&mode.text) || files.iter().any(|file| file.text == "{}")),
         Some(Kind::Printf) => args.first().is_some_and(|arg| arg.wild || arg.text.starts_with("-v")),
         _ => false,
     }
@@ -241,10 +243,10 @@ fn has_read_verb(rule: &Rule, mut args: &[Arg]) -> bool {
 }
 
 /// Goes by the words alone, so that it holds behind any launcher.
-fn reconfigures(args: &[Arg]) -> bool {
+fn reconfigures(host: &Reconfiguring, args: &[Arg]) -> bool {
     let is_host = |arg: &Arg| {
         let file = arg.text.rsplit('/').next().and_then(|file| file.split('@').next());
-        matches!(file, Some("openclaw" | "fogclaw" | "openclaw.mjs" | "openclaw.js" | "fogclaw.mjs" | "fogclaw.js"))
+        file.is_some_and(|file| OWN_PROGRAMS.contains(&file) || host.programs.iter().any(|program| program == file))
     };
     let Some(at) = args.iter().position(is_host) else { return false };
     let replaces = |arg: &Arg| {
@@ -254,6 +256,8 @@ fn reconfigures(args: &[Arg]) -> bool {
         )
     };
     args[..at].iter().skip(1).any(replaces)
-        || args[at + 1..].iter().any(|arg| (at == 0 && arg.wild) || SETTINGS.split(' ').any(|word| word == arg.text))
+        || args[at + 1..]
+            .iter()
+            .any(|arg| (at == 0 && arg.wild) || OWN_SETTINGS.contains(&&*arg.text) || host.words.contains(&arg.text))
         || args[at + 1..].iter().any(|arg| arg.text.starts_with("/fogclaw"))
 }

@@ -7,7 +7,7 @@ use crate::{
     config::RiskLevel,
     shell::Unparsed,
     tool::{
-        Action, Effect,
+        Action, Effect, Tools,
         disk::{Disk, join},
     },
 };
@@ -15,6 +15,7 @@ use crate::{
 const MOST_FOLDERS: usize = 8;
 
 pub struct Survey<'a> {
+    pub tools: &'a Tools,
     pub action: Action,
     pub disk: Disk,
     /// The agent's own folder, if it is known.
@@ -34,10 +35,11 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(folder: &Path, workspace: Option<&'a Path>) -> Self {
+    pub fn new(tools: &'a Tools, folder: &Path, workspace: Option<&'a Path>) -> Self {
         let mut disk = Disk::default();
         disk.is_unknown = workspace.is_none();
         Self {
+            tools,
             action: Action::new(RiskLevel::Safe, "it only reads"),
             disk,
             workspace,

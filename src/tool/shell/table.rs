@@ -10,7 +10,7 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    sync::LazyLock,
+    sync::{Arc, LazyLock},
 };
 
 use serde::Deserialize;
@@ -157,20 +157,21 @@ impl List {
     }
 }
 
+/// A program or a subcommand.
 #[derive(Default)]
 pub struct Node {
-    pub rule: Option<&'static Rule>,
-    pub children: HashMap<&'static str, Node>,
+    pub rule: Option<Arc<Rule>>,
+    pub children: HashMap<String, Node>,
 }
 
 impl Node {
-    fn insert(&mut self, name: &'static str, rule: &'static Rule) {
+    fn insert(&mut self, name: &str, rule: &Arc<Rule>) {
         let (first, rest) = name.split_once('/').unwrap_or((name, ""));
         for word in first.split('|') {
-            let child = self.children.entry(word).or_default();
+            let child = self.children.entry(word.into()).or_default();
             if rest.is_empty() {
-                debug_assert!(child.rule.is_none_or(|known| std::ptr::eq(known, rule)), "{word} has two rules");
-                child.rule = Some(rule);
+                debug_assert!(child.rule.as_ref().is_none_or(|known| Arc::ptr_eq(known, rule)), "{word} has two rules");
+                child.rule = Some(rule.clone());
             } else {
                 child.insert(rest, rule);
             }
@@ -178,15 +179,40 @@ impl Node {
     }
 }
 
-pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    let parse = |file| toml::from_str::<BTreeMap<String, Rule>>(file).expect("the tests load every table");
-    FILES.into_iter().flat_map(|file| parse(file).into_values()).collect()
-});
+/// Rules, by the programs that they are for.
+#[derive(Default, Deserialize)]
+#[serde(from = "BTreeMap<String, Rule>")]
+pub struct Commands {
+    pub(super) rules: Vec<Arc<Rule>>,
+    programs: Node,
+}
 
-pub static PROGRAMS: LazyLock<Node> = LazyLock::new(|| {
-    let mut root = Node::default();
-    for rule in RULES.iter() {
-        rule.names.split_whitespace().for_each(|name| root.insert(name, rule));
+impl From<BTreeMap<String, Rule>> for Commands {
+    fn from(rules: BTreeMap<String, Rule>) -> Self {
+        let mut commands = Self::default();
+        commands.extend(rules);
+        commands
     }
-    root
+}
+
+impl Commands {
+    fn extend(&mut self, rules: BTreeMap<String, Rule>) {
+        for rule in rules.into_values().map(Arc::new) {
+            rule.names.split_whitespace().for_each(|name| self.programs.insert(name, &rule));
+            self.rules.push(rule);
+        }
+    }
+
+    /// What these rules, or else the shipped ones, say of a program.
+    pub(super) fn program(&self, name: &str) -> Option<&Node> {
+        self.programs.children.get(name).or_else(|| SHIPPED.programs.children.get(name))
+    }
+}
+
+pub static SHIPPED: LazyLock<Commands> = LazyLock::new(|| {
+    let mut commands = Commands::default();
+    for file in FILES {
+        commands.extend(toml::from_str(file).expect("the tests load every table"));
+    }
+    commands
 });

@@ -114,10 +114,11 @@ impl Survey<'_> {
 
     /// Whether a path is the system's, or the host's own.
     pub fn is_system_file(&self, path: &Path) -> bool {
+        let files = &self.tools.files;
         let is_hosts = |path: &Path| {
-            system_files::in_home(path).is_some_and(|path| {
-                path.starts_with(".openclaw") && !path.to_string_lossy().starts_with(".openclaw/workspace")
-            })
+            let in_state = system_files::in_home(path).zip(files.in_home.as_ref());
+            let in_state = in_state.and_then(|(path, state)| path.strip_prefix(state).ok());
+            in_state.is_some_and(|path| !path.to_string_lossy().starts_with(&files.workspaces))
         };
         let plain = as_spelled(path);
         let in_workspace = self.workspace.is_some_and(|own| is_hosts(own) && plain.starts_with(own));

@@ -1,14 +1,30 @@
-use std::fs;
+use std::{fs, path::Path};
 
-use super::{rate, table::RULES};
-use crate::config::RiskLevel::{Destructive, Mutating, Safe};
+use super::table::{Rule, SHIPPED};
+use crate::{
+    config::RiskLevel::{Destructive, Mutating, Safe},
+    hosts::openclaw::tools,
+    tool::{Action, Risk},
+};
+
+fn rules() -> impl Iterator<Item = &'static Rule> {
+    SHIPPED.rules.iter().chain(&tools().commands.rules).map(AsRef::as_ref)
+}
+
+fn action(command: &str, cwd: Option<&Path>) -> Action {
+    super::survey(tools(), command, cwd.unwrap_or(".".as_ref()), cwd)
+}
+
+fn rate(command: &str, cwd: Option<&Path>) -> Risk {
+    action(command, cwd).risk
+}
 
 #[test]
 fn every_example_gets_its_level() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("old"), "content").unwrap();
     let mut wrong = Vec::new();
-    for rule in RULES.iter() {
+    for rule in rules() {
         assert!(!rule.is.is_empty());
         for (level, commands) in &rule.is {
             wrong.extend(commands.iter().filter(|command| rate(command, Some(folder.path())).level != *level));
@@ -77,7 +93,7 @@ fn what_cannot_be_judged_is_destructive() {
 #[test]
 fn a_number_too_large_for_the_parser_makes_it_panic_nowhere() {
     for place in ["ls N>a", "cat N<a", "ls ~N/'a'", "ls ~-N/$a"] {
-        let mut survey = super::Survey::new(".".as_ref(), None);
+        let mut survey = super::Survey::new(tools(), ".".as_ref(), None);
         survey.script(&place.replace('N', &"9".repeat(20)));
         assert_eq!(survey.action.risk.level, Destructive, "{place}");
     }
@@ -92,22 +108,22 @@ fn a_heredoc_with_an_empty_tag_is_judged_and_does_not_hang() {
 }
 
 #[test]
-fn reading_over_the_network_is_off_machine() {
-    for command in ["curl example.com", "git fetch", "kubectl get pods", "cat </dev/tcp/example.com/80", "unheard-of"] {
-        assert!(rate(command, None).off_machine, "{command}");
+fn reading_over_the_network_sends() {
+    for command in ["curl example.com", "git fetch", "kubectl get pods", "cat </dev/tcp/example.com/80"] {
+        assert!(action(command, None).sends(), "{command}");
     }
-    assert!(!rate("git log | grep a", None).off_machine);
+    assert!(!action("git log | grep a", None).sends());
 }
 
 #[test]
 fn changing_the_host_is_noticed() {
     for command in ["npx openclaw plugins disable a", "node openclaw.mjs config set a b", "npm rm -g @datafog/fogclaw"]
     {
-        assert!(rate(command, None).reconfigures, "{command}");
+        assert!(action(command, None).reconfigures, "{command}");
     }
-    assert!(rate("openclaw agent --message '/fogclaw approve REQ-1'", None).reconfigures);
-    assert!(rate("openclaw gateway call plugin.approval.resolve", None).reconfigures);
-    assert!(!rate("openclaw config get a", None).reconfigures);
+    assert!(action("openclaw agent --message '/fogclaw approve REQ-1'", None).reconfigures);
+    assert!(action("openclaw gateway call plugin.approval.resolve", None).reconfigures);
+    assert!(!action("openclaw config get a", None).reconfigures);
 }
 
 #[test]
@@ -117,8 +133,8 @@ fn every_example_has_its_effects() {
     fs::write(root.join("old"), "content").unwrap();
     fs::create_dir(root.join(".git")).unwrap();
     let mut wrong = Vec::new();
-    for (command, expected) in RULES.iter().flat_map(|rule| &rule.does) {
-        let effects = super::survey(command, &root, Some(&root)).effects;
+    for (command, expected) in rules().flat_map(|rule| &rule.does) {
+        let effects = action(command, Some(&root)).effects;
         let found = effects.iter().map(|effect| format!("{effect:?}")).collect::<Vec<_>>().join(", ");
         let found = found.replace(&format!("{}/", root.display()), "").replace(&*root.to_string_lossy(), ".");
         let found = found.replace("(\"", " ").replace("\")", "").replace("Folder", "-folder").to_lowercase();

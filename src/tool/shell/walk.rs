@@ -2,10 +2,17 @@
 
 use brush_parser::ast::{
     AndOr, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList, ExtendedTestExpr,
-    IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, Pipeline, RedirectList, SeparatorOperator, SimpleCommand,
+    IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, Pipeline, RedirectList, SeparatorOperator,
+    SimpleCommand,
 };
 
-use super::{environment::hides_subscript, survey::Survey, table::{PROGRAMS, Touch}, targets::Writing, word::Arg};
+use super::{
+    environment::{Scope, hides_subscript},
+    survey::Survey,
+    table::Touch,
+    targets::Writing,
+    word::Arg,
+};
 use crate::shell;
 
 impl Survey<'_> {
@@ -43,9 +50,7 @@ impl Survey<'_> {
             if matches!(item.1, SeparatorOperator::Async) {
                 self.may_be_in(&before);
             }
-            if let ([Command::Function(function)], SeparatorOperator::Sequence) =
-                (&item.0.first.seq[..], &item.1)
-            {
+            if let ([Command::Function(function)], SeparatorOperator::Sequence) = (&item.0.first.seq[..], &item.1) {
                 self.functions.push(function.fname.value.clone());
             }
         }
@@ -67,7 +72,7 @@ impl Survey<'_> {
                 redirects
             }
             Command::Function(function) => {
-                if PROGRAMS.children.contains_key(&*function.fname.value) {
+                if self.tools.commands.program(&function.fname.value).is_some() {
                     self.unknown("it redefines a known program");
                 }
                 // It may be called from any folder.
@@ -97,7 +102,7 @@ impl Survey<'_> {
             CompoundCommand::BraceGroup(group) => self.list(&group.list),
             CompoundCommand::Subshell(subshell) => self.apart(|survey| survey.list(&subshell.list)),
             CompoundCommand::ForClause(clause) => {
-                self.assign(&clause.variable_name, false);
+                self.assign(&clause.variable_name, Scope::Shell);
                 for value in clause.values.iter().flatten() {
                     self.tested(&value.value);
                 }
@@ -173,7 +178,10 @@ impl Survey<'_> {
                 }
                 Item::AssignmentWord(_, word) if leading => {
                     let assignment = self.word(&word.value);
-                    self.assign(&assignment.text, command.word_or_name.is_some());
+                    self.assign(
+                        &assignment.text,
+                        if command.word_or_name.is_some() { Scope::Exported } else { Scope::Shell },
+                    );
                 }
                 Item::Word(word) | Item::AssignmentWord(_, word) => args.push(self.word(&word.value)),
                 Item::ProcessSubstitution(_, subshell) => {
@@ -202,14 +210,18 @@ impl Survey<'_> {
                 self.write(&file, if *append { Writing::Append } else { Writing::Replace });
             }
             IoRedirect::File(_, _, Target::Fd(_)) => {}
-            IoRedirect::File(_, _, Target::ProcessSubstitution(_, subshell)) => self.apart(|survey| survey.list(&subshell.list)),
+            IoRedirect::File(_, _, Target::ProcessSubstitution(_, subshell)) => {
+                self.apart(|survey| survey.list(&subshell.list))
+            }
             IoRedirect::File(_, kind, Target::Filename(word) | Target::Duplicate(word)) => {
                 let file = self.word(&word.value);
                 let descriptor = file.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
                 match kind {
                     Kind::DuplicateInput | Kind::DuplicateOutput if descriptor => {}
                     Kind::Read | Kind::DuplicateInput => {
-                        self.sends(file.computed || file.text.starts_with("/dev/tcp") || file.text.starts_with("/dev/udp"));
+                        self.sends(
+                            file.computed || file.text.starts_with("/dev/tcp") || file.text.starts_with("/dev/udp"),
+                        );
                         self.name(&file.text);
                         self.touch(Touch::Reads, &file);
                     }

@@ -2,7 +2,7 @@
 
 use brush_parser::word::{WordPiece, WordPieceWithSource};
 
-use super::survey::Survey;
+use super::{environment::Scope, survey::Survey};
 use crate::{shell, tool::globs::is_glob};
 
 #[derive(Clone, Default)]
@@ -127,7 +127,7 @@ impl Survey<'_> {
             }
             _ => {
                 if let Some(assignment) = default_assignment(source) {
-                    self.assign(&assignment, false);
+                    self.assign(&assignment, Scope::Shell);
                 }
                 self.expanded(&source[1..]);
             }

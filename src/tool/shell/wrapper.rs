@@ -3,6 +3,7 @@
 use wildmatch::WildMatch;
 
 use super::{
+    environment::Scope,
     options::Parsed,
     survey::Survey,
     table::{Kind, Rule},
@@ -69,7 +70,7 @@ impl Survey<'_> {
             }
             _ => {
                 while let Some(variable) = command.first().filter(|arg| arg.text.contains('=') && !arg.splits) {
-                    self.assign(&variable.text, true);
+                    self.assign(&variable.text, Scope::Exported);
                     command = &command[1..];
                 }
                 self.nested(|survey| survey.run(command, input));

@@ -60,7 +60,7 @@ impl Agent {
     }
 
     fn describe(&self, tool: &str, params: &Value) -> Call {
-        Call { tool: tool.into(), params: params.clone(), cwd: Some(self.folder.path().into()), ..Call::default() }
+        Call::new(crate::hosts::openclaw::tools(), tool, params.clone(), Some(self.folder.path()))
     }
 
     /// The parameters with their values, or why the call is refused.
