@@ -70,8 +70,8 @@ impl Engine {
             let escalation = Escalation { level: action.risk.level, lifts: hold, privacy };
             return self.answer_escalation(names, written, &escalation, Answer::Yes).map(|()| Guarded::Run);
         }
-        let (mut review, by) = match (Review::by_rules(real, action, hold), self.reviewer(names)?) {
-            (Some(review), _) => (review, By::Rules),
+        let (mut decided, by) = match (Review::by_rules(real, action, hold), self.reviewer(names)?) {
+            (Some(decided), _) => (decided, By::Rules),
             (None, None) => (Review::without_reviewer(action), By::Rules),
             (None, Some(model)) => {
                 let started = Instant::now();
@@ -84,14 +84,14 @@ impl Engine {
                 (held.unwrap_or_else(|| Review::by_reviewer(response)), by)
             }
         };
-        let shown = self.record_review(names, written, &mut review, privacy, by)?;
-        let question = question(written, &shown, &review);
-        Ok(match (review.decision, asking) {
+        let shown = self.record_review(names, written, &mut decided, privacy, by)?;
+        let question = question(written, &shown, &decided);
+        Ok(match (decided.decision, asking) {
             (Decision::Pass, _) => Guarded::Run,
-            (Decision::Block, _) => Guarded::Refuse(refusal(&review, asking)),
+            (Decision::Block, _) => Guarded::Refuse(refusal(&decided, asking)),
             (Decision::Escalate, Asking::ByApproval) => {
-                let lifts = if review.ground == Ground::Hold { Hold::InDoubt } else { Hold::None };
-                Guarded::Ask(question, Escalation { level: review.level, lifts, privacy })
+                let lifts = if decided.ground == Ground::Hold { Hold::InDoubt } else { Hold::None };
+                Guarded::Ask(question, Escalation { level: decided.level, lifts, privacy })
             }
             (Decision::Escalate, Asking::InChat) => {
                 self.guardian.open_question(names, real)?;

@@ -1,4 +1,4 @@
-//! What the guardian and the router make of the effects of OpenClaw's calls. No call is run.
+//! What the guardian and the router make of the effects of a real host's calls. No call is run.
 
 use std::fs;
 

@@ -48,7 +48,9 @@ impl Survey<'_> {
             if files.is_empty() && rule.here && touch != Touch::Reads {
                 files.push(&here);
             }
-            files.iter().for_each(|file| survey.touch(touch, file));
+            for file in files {
+                survey.touch(touch, file);
+            }
         });
     }
 
@@ -83,9 +85,9 @@ impl Survey<'_> {
             }
             (Some(Kind::Tee), files) => {
                 let appends = parsed.has("-a") || parsed.has("--append");
-                files
-                    .iter()
-                    .for_each(|file| self.write(file, if appends { Writing::Append } else { Writing::Replace }));
+                for file in files {
+                    self.write(file, if appends { Writing::Append } else { Writing::Replace });
+                }
             }
             (Some(Kind::Compress), files) => files.iter().for_each(|file| self.compress(name, rule, parsed, file)),
             (Some(Kind::Link), [source]) => self.transfer(rule, parsed, &[source], &Arg::literal("./")),
@@ -188,7 +190,9 @@ impl Survey<'_> {
     fn check_out(&mut self, operands: &[&Arg]) {
         let is_file = |arg: &&&Arg| arg.computed || self.places(&arg.text).iter().any(|place| self.disk.has(place));
         let files: Vec<_> = operands.iter().filter(is_file).collect();
-        files.iter().for_each(|file| self.touch(Touch::Overwrites, file));
+        for file in &files {
+            self.touch(Touch::Overwrites, file);
+        }
         if files.is_empty() || operands.len() > files.len() + 1 {
             for place in self.targets(&Arg::literal(".")) {
                 let folder = self.disk.follow(&place);

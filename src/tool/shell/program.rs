@@ -111,7 +111,7 @@ impl Survey<'_> {
             None => judge(rule, args, &parsed, input),
         };
         self.action.raise(level, || format!("`{name}` {why}"));
-        let note = |survey: &mut Self| {
+        let visit = |survey: &mut Self| {
             survey.paths(&parsed, level);
             for output in parsed.values(&rule.outputs.0) {
                 match output {
@@ -123,11 +123,11 @@ impl Survey<'_> {
             survey.operands(&name, rule, &parsed, level);
         };
         if global.values(&root.folder.0).next().is_none() {
-            note(self);
+            visit(self);
         } else {
             self.apart(|survey| {
                 global.values(&root.folder.0).flatten().for_each(|folder| survey.enter(folder));
-                note(survey);
+                visit(survey);
             });
         }
         level

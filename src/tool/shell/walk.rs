@@ -211,7 +211,7 @@ impl Survey<'_> {
             }
             IoRedirect::File(_, _, Target::Fd(_)) => {}
             IoRedirect::File(_, _, Target::ProcessSubstitution(_, subshell)) => {
-                self.apart(|survey| survey.list(&subshell.list))
+                self.apart(|survey| survey.list(&subshell.list));
             }
             IoRedirect::File(_, kind, Target::Filename(word) | Target::Duplicate(word)) => {
                 let file = self.word(&word.value);
