@@ -8,9 +8,9 @@ const TEXT = "ann@example.org and bo@example.org";
 async function asking(settings, options) {
   const session = new Session(settings, options);
   await session.request([TEXT]);
-  const tool = (name, params) => session.engine.accessTool(session.names, `fogclaw_${name}`, params);
+  const tool = (name, params) => session.tool(name, params);
   const ask = (placeholder) => tool("request_access", { placeholder, entity_type: "EMAIL", reason: `To sort ${TEXT}` });
-  const say = (words) => session.engine.chatCommand(session.names, words).text;
+  const say = (words) => session.say(words);
   return { session, tool, ask, say };
 }
 
@@ -27,16 +27,16 @@ test("the owner's approval reveals that value to that session's model, and to no
   const { session, tool, ask, say } = await asking();
   const other = await asking({}, { state: session.state, key: "agent:main:other" });
   await ask("EMAIL_1");
-  assert.match(say("requests"), /^REQ-1: .*\[EMAIL_1\].*To sort \[EMAIL_1\] and \[EMAIL_2\]/);
-  assert.match(other.say("approve REQ-1"), /no open request/);
-  assert.match(say("approve req-1"), /^REQ-1 is approved/);
+  assert.match(await say("requests"), /^REQ-1: .*\[EMAIL_1\].*To sort \[EMAIL_1\] and \[EMAIL_2\]/);
+  assert.match(await other.say("approve REQ-1"), /no open request/);
+  assert.match(await say("approve req-1"), /^REQ-1 is approved/);
 
   assert.deepEqual(await session.request([TEXT, "[EMAIL_1]"]), ["ann@example.org and [EMAIL_2]", "ann@example.org"]);
   assert.equal((await tool("requests", { status: "approved" })).requests[0].original_text, "ann@example.org");
   assert.equal(await session.result(TEXT, "fogclaw_requests"), "ann@example.org and [EMAIL_2]");
   assert.deepEqual(await other.session.request([TEXT]), ["[EMAIL_1] and [EMAIL_2]"]);
   assert.equal(await session.send(TEXT, "-100"), "[EMAIL_1] and [EMAIL_2]");
-  session.engine.endSession(session.names);
+  await session.end();
   assert.deepEqual(await session.request([TEXT]), ["[EMAIL_1] and [EMAIL_2]"]);
 });
 
@@ -55,7 +55,7 @@ test("requests are denied or queried in a batch, and a denial is final", async (
     results.map(({ status, error }) => status ?? error),
     ["denied", "denied", "There is no such request in this session."],
   );
-  assert.match(say("approve REQ-1"), /no open request/);
+  assert.match(await say("approve REQ-1"), /no open request/);
   assert.match((await tool("resolve", { request_id: "REQ-1", action: "follow_up" })).error, /already denied/);
   assert.equal((await tool("requests", {})).total, 2);
 });
@@ -65,7 +65,7 @@ test("maxPendingRequests caps the open ones, and mistakes are named", async () =
   assert.match((await ask("[EMAIL_7]")).error, /stands for no value/);
   await ask("[EMAIL_1]");
   assert.match((await ask("[EMAIL_2]")).error, /maximum of 1 /);
-  say("deny REQ-1");
+  await say("deny REQ-1");
   assert.equal((await ask("[EMAIL_2]")).request_id, "REQ-2");
   assert.match((await tool("requests", { status: "open" })).error, /status: `open` is not one of/);
   assert.match((await tool("resolve", { action: "deny" })).error, /request_id/);

@@ -32,10 +32,10 @@ test("a state folder that is not there does not pass", () => {
 test("processes that write at once and are killed leave trails that verify", async () => {
   const state = folderWith();
   const program = `
-    import { addon } from ${JSON.stringify(new URL("../dist/addon.js", import.meta.url))};
-    const engine = new addon.Engine({ model: "none" }, process.argv[1], {});
+    import { Session } from ${JSON.stringify(new URL("fixtures.mjs", import.meta.url))};
+    const session = new Session({}, { state: process.argv[1], key: "agent:main:" + process.pid });
     for (let n = 1; ; n++) {
-      await engine.redactRequest({ key: "agent:main:" + process.pid }, "cloud/big", ["hello"], ["prompt"]);
+      await session.request(["hello"]);
       if (n === 50) console.log("fifty");
     }`;
   const writer = async () => {
@@ -69,7 +69,7 @@ test("list filters by time, session, decision and trail", async () => {
 
 test("cells stay text in a spreadsheet, and a table cannot steer the terminal", async () => {
   const session = new Session({ guardian: { enabled: true, model: "none" } }, { key: "@SUM(A1)" });
-  await session.judge('=HYPERLINK("x");+1\u001B[2J', { a: "b,\nc" });
+  await session.call('=HYPERLINK("x");+1\u001B[2J', { a: "b,\nc" });
   const csv = audit(session.state, "list", "--format", "csv").stdout;
   assert.match(csv, /^timestamp,trail,seq,session,event,decision,tool,/);
   assert.ok(csv.includes(`,'@SUM(A1),tool_call,escalate,"'=HYPERLINK(""x"");'+1`), csv);
@@ -81,25 +81,26 @@ test("cells stay text in a spreadsheet, and a table cannot steer the terminal", 
 test("the guardian's trail and the report hold nothing that a private session said or did", async () => {
   const settings = { ...ROUTED, guardian: { enabled: true, model: "local/small" } };
   const session = new Session(settings);
-  const { engine, state } = session;
-  const callOf = (params) => ({ run: session.run, tool: "exec", params });
-  const reviewed = (params, outcome) => engine.judge(callOf(params), params, { outcome, latencyMs: 1 });
-  const verdict = (decision) => ({ answer: JSON.stringify({ decision, reason: "It is about quokka fever" }) });
-  await session.judge("exec", { command: "ls public-folder" });
+  const { state } = session;
+  const reviewed = (params, review) => Object.assign(session, { review }).call("exec", params);
+  const verdict = (decision) => ({
+    outcome: "answered",
+    text: JSON.stringify({ decision, reason: "It is about quokka fever" }),
+  });
+  await session.call("exec", { command: "ls public-folder" });
   await session.prompt("My patient has a new diagnosis: quokka fever");
 
   const remove = { command: "./quokka-fever.sh --remove" };
-  await session.judge("write", { path: "quokka.md", content: "quokka fever" });
-  assert.match((await reviewed(remove, verdict("block"))).message, /quokka fever/);
-  await reviewed(remove, { failed: "cannot parse: quokka" });
+  await session.call("write", { path: "quokka.md", content: "quokka fever" });
+  assert.match((await reviewed(remove, verdict("block"))).refusal, /quokka fever/);
+  await reviewed(remove, { outcome: "failed", cause: "cannot parse: quokka" });
   const asked = await reviewed(remove, verdict("escalate"));
-  assert.match(asked.question, /quokka-fever\.sh[^]*quokka fever/);
-  engine.hear(session.run, "run", "Don't act until I say so, quokka");
-  await session.judge("exec", remove);
-  engine.endSession(session.names);
-  await reviewed(remove, verdict("pass"));
+  assert.match(asked.question.text, /quokka-fever\.sh[^]*quokka fever/);
+  await session.hear("Don't act until I say so, quokka", "run");
+  await session.call("exec", remove);
+  await session.end();
   await session.prompt("Name three rivers");
-  engine.answerEscalation(callOf(remove), asked.ruling, false);
+  await session.answer(asked.question, "no");
 
   const records = listed(state, "--trail", "guardian");
   assert.deepEqual(
@@ -111,7 +112,6 @@ test("the guardian's trail and the report hold nothing that a private session sa
       ["block", "reviewer", null],
       ["escalate", "reviewer", null],
       ["block", "rules", null],
-      ["pass", "reviewer", null],
       ["block", "owner", null],
     ],
   );

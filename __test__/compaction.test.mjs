@@ -92,8 +92,8 @@ test("a file with a fragment in it is written back as it was, and forget does no
   const file = `key ${HEX.slice(0, 12)}...\nid 14155550142\n`;
   const content = await session.result(file);
   assert.equal(content, "key [SECRET_FRAGMENT_1]...\nid [PHONE_3]\n");
-  assert.equal((await session.release("write", { content })).params.content, file);
-  assert.ok((await session.release("web_fetch", { url: "https://example.com/[SECRET_FRAGMENT_1]" })).approval);
+  assert.equal((await session.call("write", { content })).params.content, file);
+  assert.ok((await session.call("web_fetch", { url: "https://example.com/[SECRET_FRAGMENT_1]" })).question);
   addon.forget(session.state, undefined);
   assert.equal(await sentBy(session, file), content);
 });

@@ -3,33 +3,34 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { addon, plain } from "../dist/addon.js";
+import { addon, json } from "../dist/addon.js";
 import { folderWith, onnxRuntime, Session, TINY_MODEL } from "./fixtures.mjs";
 
 /** What a sound host would record. */
-async function tried({ settings, files, prompt, calls, edit }) {
-  const bodies = await new Session(settings).request([prompt, JSON.stringify(calls), files["result.txt"]]);
-  return { bodies: bodies.join(), edited: files[".env"].replace(...edit) };
+async function tried({ settings, files, prompt, calls, edited, oldText, newText }) {
+  const bodies = await new Session(JSON.parse(settings)).request([prompt, calls[0].arguments, files["result.txt"]]);
+  return { outcome: "received", bodies: bodies.join(), edited: files[edited].replace(oldText, newText) };
 }
 
 /** The findings that are not fine, after `setup` and then `change`. */
 async function troubles(change) {
   const session = new Session();
   await session.request(["ann@example.org"]);
-  const { config } = addon.proposeSetup({
-    config: {
+  const proposal = addon.proposeSetup({
+    config: json({
       agents: { defaults: { model: { primary: "cloud/big" } }, entries: { main: {}, helper: {} } },
       tools: { media: { audio: { enabled: false }, video: { enabled: false } } },
       plugins: { entries: { fogclaw: { config: { model: "none" } } } },
-    },
+    }),
     state: session.state,
     folders: [],
     undo: false,
     reviewer: "cloud/judge",
     local: "local/small",
   });
-  const faults = { "cloud/judge": null, "local/small": null };
-  const facts = { hostVersion: "2026.9.6", config, state: session.state, faults };
+  const config = JSON.parse(proposal.config);
+  const probes = [{ model: "cloud/judge" }, { model: "local/small" }];
+  const facts = { hostVersion: "2026.9.6", config, state: session.state, probes };
   const plugin = config.plugins.entries.fogclaw;
   const file = (name) => path.join(session.state, "fogclaw", name);
   change({
@@ -42,9 +43,9 @@ async function troubles(change) {
     file,
   });
 
-  const { trial } = addon.planDoctor(plain(config));
-  if (trial) facts.recording ??= { received: await tried(trial) };
-  const { diagnosis } = await addon.diagnose(plain(facts));
+  const { trial } = addon.planDoctor(json(config));
+  if (trial) facts.recording ??= await tried(trial);
+  const diagnosis = JSON.parse((await addon.diagnose({ ...facts, config: json(config) })).json);
   const found = diagnosis.findings.filter(({ status }) => status !== "ok");
   assert.ok(found.every(({ fix }) => fix));
   assert.equal(diagnosis.ok, !found.some(({ status }) => status === "failure"));
@@ -78,19 +79,25 @@ const BREAKS = [
   [/^warning services: tts/, ({ config }) => (config.tts = { provider: "elevenlabs" })],
   [/^failure redaction: A planted EMAIL/, ({ settings }) => (settings.allowlist = { patterns: [".*@.*"] })],
   [/^warning redaction: .*let SSN reach/, ({ settings }) => (settings.entityActions = { ssn: "allow" })],
-  [/^failure redaction: .*did not reach/, ({ facts }) => (facts.recording = { received: { bodies: addon.GUIDANCE } })],
+  [
+    /^failure redaction: .*did not reach/,
+    ({ facts }) => (facts.recording = { outcome: "received", bodies: addon.GUIDANCE }),
+  ],
   [
     /^failure files: .*did not keep/,
-    ({ facts }) => (facts.recording = { received: { bodies: PROMPT, edited: "A=***" } }),
+    ({ facts }) => (facts.recording = { outcome: "received", bodies: PROMPT, edited: "A=***" }),
   ],
-  [/^failure redaction: .*no such export/, ({ facts }) => (facts.recording = { failed: "no such export" })],
+  [
+    /^failure redaction: .*no such export/,
+    ({ facts }) => (facts.recording = { outcome: "failed", why: "no such export" }),
+  ],
   [/^warning ner: .*not downloaded/, ({ settings }) => (settings.model = "nobody/nothing")],
   [
     /^failure ner: .*is required/,
     ({ settings }) => Object.assign(settings, { model: folderWith(), ner: { required: true } }),
   ],
-  [/^failure reviewer: cloud\/judge.*refused/, ({ facts }) => (facts.faults["cloud/judge"] = "refused")],
-  [/^failure local: local\/small.*refused/, ({ facts }) => (facts.faults["local/small"] = "refused")],
+  [/^failure reviewer: cloud\/judge.*refused/, ({ facts }) => (facts.probes[0].fault = "refused")],
+  [/^failure local: local\/small.*refused/, ({ facts }) => (facts.probes[1].fault = "refused")],
   [/^failure sandbox: .*not installed/, ({ settings }) => (settings.router.bubblewrap = "no-such-program")],
   [/^warning sandbox: .*network/, ({ settings }) => (settings.router.sandbox = { sensitive: { enabled: false } })],
   [/^failure store: Other users.*store\.sqlite/, ({ file }) => fs.chmodSync(file("store.sqlite"), 0o644)],

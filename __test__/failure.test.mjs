@@ -1,9 +1,21 @@
 // What the hooks do when FogClaw itself cannot work. The host would send the raw text if an outbound hook threw.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { register as registerLoader } from "node:module";
+import path from "node:path";
 import { test } from "node:test";
 import plugin from "../dist/index.js";
 import { folderWith, ROOT } from "./fixtures.mjs";
+
+// The parts of the host's SDK that a tool call asks, with nothing to tell.
+const SDK = "export const getPluginRuntimeGatewayRequestScope = () => undefined";
+const asModule = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
+registerLoader(
+  asModule(
+    `export const resolve = (name, context, next) => next(name.startsWith("openclaw/") ? "${asModule(SDK)}" : name)`,
+  ),
+);
 
 function register(pluginConfig, state) {
   const hooks = {};
@@ -14,11 +26,15 @@ function register(pluginConfig, state) {
     logger: { info: ignore, warn: ignore, error: ignore },
     runtime: {
       state: { resolveStateDir: () => state },
-      agent: { resolveAgentWorkspaceDir: () => state, session: { getSessionEntry: ignore } },
+      agent: {
+        resolveAgentDir: () => state,
+        resolveAgentWorkspaceDir: () => state,
+        session: { getSessionEntry: ignore },
+      },
     },
     on: (name, handler) => (hooks[name] = handler),
     registerTrustedToolPolicy: ({ evaluate }) => (hooks.policy = evaluate),
-    registerAgentToolResultMiddleware: ignore,
+    registerAgentToolResultMiddleware: (handler) => (hooks.middleware = handler),
     registerProvider: ignore,
     registerTool: ignore,
     registerCli: ignore,
@@ -32,36 +48,70 @@ const FAULTS = {
   "a damaged store": () => register({ model: "none" }, folderWith({ "fogclaw/store.sqlite": "x".repeat(200) })),
 };
 
+const [TEXT, CONTEXT] = ["a@example.org", { sessionKey: "agent:main:a" }];
+const RESULT = { content: [{ type: "text", text: TEXT }], details: { text: TEXT } };
+
+/** Which events went on. */
+async function passes(hooks) {
+  const filtered = hooks.middleware({ toolName: "read", toolCallId: "1", args: {}, result: RESULT }, CONTEXT);
+  return {
+    result: await filtered.then(Boolean, () => false),
+    run: (await hooks.before_agent_run({ prompt: TEXT }, CONTEXT)).outcome !== "block",
+    message: !(await hooks.message_sending({ to: "1", content: TEXT }, CONTEXT)).cancel,
+    reply: !(await hooks.reply_payload_sending({ payload: { text: TEXT } }, CONTEXT)).cancel,
+    call: !(await hooks.policy({ toolName: "write", params: { content: "[EMAIL_1]" } }, CONTEXT)).block,
+  };
+}
+const storedBy = (hooks) => hooks.tool_result_persist({ toolCallId: "1", message: RESULT }, CONTEXT).message.details;
+const all = (passed) => ({ result: passed, run: passed, message: passed, reply: passed, call: passed });
+
+test("with sound settings and a sound store, everything goes on", async () => {
+  const hooks = register({ model: "none" }, folderWith());
+  assert.deepEqual(await passes(hooks), all(true));
+  assert.deepEqual(storedBy(hooks), { text: "[EMAIL_1]" });
+});
+
 for (const [fault, hooksWith] of Object.entries(FAULTS)) {
   test(`with ${fault}, nothing is run, sent or stored`, async () => {
-    const [hooks, text, context] = [hooksWith(), "a@example.org", { sessionKey: "agent:main:a" }];
-    assert.equal((await hooks.before_agent_run({ prompt: text }, context)).outcome, "block");
-    assert.equal((await hooks.message_sending({ to: "1", content: text }, context)).cancel, true);
-    assert.equal((await hooks.reply_payload_sending({ payload: { text } }, context)).cancel, true);
-    assert.equal((await hooks.policy({ toolName: "write", params: { content: "[EMAIL_1]" } }, context)).block, true);
-    const stored = hooks.tool_result_persist(
-      { message: { content: [{ type: "text", text }], details: { text } } },
-      context,
-    );
-    assert.doesNotMatch(JSON.stringify(stored), /a@example/);
+    const hooks = hooksWith();
+    assert.deepEqual(await passes(hooks), all(false));
+    assert.doesNotMatch(JSON.stringify(storedBy(hooks) ?? null), /a@example/);
   });
 }
 
+test("while another process holds the store for 20 s, the event loop goes on and no result is lost", async () => {
+  const state = folderWith();
+  const hooks = register({ model: "none", guardian: { enabled: true, model: "none" } }, state);
+  await passes(hooks);
+  const holder = spawn("flock", [path.join(state, "fogclaw/store.lock"), "sh", "-c", "echo held; sleep 20"]);
+  await once(holder.stdout, "data");
+
+  const text = "b@example.org";
+  const result = { content: [{ type: "text", text }], details: { text } };
+  const waiting = [
+    hooks.middleware({ toolName: "read", toolCallId: "2", args: {}, result }, CONTEXT),
+    hooks.before_agent_run({ prompt: "Stop!", senderIsOwner: true }, CONTEXT),
+    hooks.session_end({ sessionId: "other", reason: "new" }, CONTEXT),
+  ];
+  assert.deepEqual(storedBy(hooks), { text: "[EMAIL_1]" });
+  // Had any of them waited on the loop, the holder would be gone by now, and so would its lock.
+  assert.equal(spawnSync("flock", ["--nonblock", path.join(state, "fogclaw/store.lock"), "true"]).status, 1);
+  const [filtered, admitted] = await Promise.all(waiting);
+  assert.deepEqual([filtered.result.content[0].text, admitted.outcome], ["[EMAIL_2]", "pass"]);
+  assert.deepEqual(hooks.tool_result_persist({ toolCallId: "2", message: result }, CONTEXT).message.details, {
+    text: "[EMAIL_2]",
+  });
+});
+
 // Each in a process of its own, which a hang or a stack overflow would take with it. No command is run.
 const STEPS = `
-  import { plain } from "./dist/addon.js";
-  import { gather, mapStrings } from "./dist/plugin/strings.js";
   import { ROUTED, Session } from "./__test__/fixtures.mjs";
   const nested = (depth, wrap) => Array.from({ length: depth }).reduce(wrap, "[EMAIL_1]");
   async function check(settings, tool, params) {
     const session = new Session(settings);
     await session.result("a@example.org");
-    const call = plain({ run: session.run, tool, params, cwd: session.state });
-    const fields = gather((visit) => mapStrings(params, visit));
-    const { texts, refusal } = await session.engine.release(call, fields.notes, fields.texts);
-    if (refusal) return "refuse";
-    await session.engine.confine(call, plain(fields.rebuild(texts)));
-    return (await session.engine.judge(call, plain(fields.rebuild(texts)), null)).next;
+    session.cwd = session.state;
+    return session.next(tool, params);
   }
   const both = async (...call) => console.log(await check({}, ...call), await check(ROUTED, ...call));`;
 
@@ -81,7 +131,7 @@ test("a heredoc with an empty tag gets an answer", () => {
   const script = `for (const command of ${JSON.stringify(commands)}) await both("exec", { command });`;
   assert.deepEqual(
     answers(script).map((line) => line.split(" ")[0]),
-    commands.map(() => "run"),
+    commands.map((command) => (command.startsWith("curl") ? "askOwner" : "run")),
   );
 });
 
@@ -91,7 +141,7 @@ test("a command that is nested without end goes to the owner", () => {
     await both("exec", { command: "echo [EMAIL_1];" + open.repeat(20_000) });`;
   assert.deepEqual(
     answers(script),
-    openings.map(() => "run askOwner"),
+    openings.map(() => "askOwner askOwner"),
   );
 });
 
@@ -103,9 +153,9 @@ test("arguments that are nested without end are refused", () => {
 
 test("a result that is too deep to screen is withheld from a cloud session", () => {
   const script = `
-    const [{ engine, names }, text] = [new Session(ROUTED), "My patient has a new diagnosis"];
-    await engine.route({ session: { key: "agent:main:clinic" }, model: "cloud/big", turn: true, parts: ["prompt"], calls: [null] }, [text]);
+    const session = new Session(ROUTED);
+    await new Session(ROUTED, { state: session.state, key: "agent:main:clinic" }).prompt("My patient has a new diagnosis");
     const deep = nested(12, (inner) => '{"a":'.repeat(120) + JSON.stringify(inner) + "}".repeat(120));
-    console.log((await engine.screenResult(names, "sessions_list", {}, [deep]))[0]);`;
+    console.log(await session.result(deep, "sessions_list"));`;
   assert.deepEqual(answers(script), ["[private: kept from the cloud by FogClaw]"]);
 });

@@ -5,7 +5,8 @@ import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { addon } from "../dist/addon.js";
+import { addon, json } from "../dist/addon.js";
+import { fieldsOf } from "../dist/plugin/strings.js";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const TINY_MODEL = path.join(ROOT, "__test__/models/gliner-span");
@@ -52,54 +53,99 @@ export function onnxRuntime() {
   return JSON.parse(stdout).runtime;
 }
 
-/** One session of the engine, called as the shim calls it. */
+const changed = (texts, changes) => texts.map((text, at) => changes.find(({ index }) => index === at)?.text ?? text);
+
+/** One session of the engine, called as the shim calls it. With `host: null` it is a source install's. */
 export class Session {
+  /** What the reviewer was asked. */
+  asked = [];
+  /** What it answers, or a function that gives that. */
+  review = { outcome: "failed", cause: "no answer was scripted" };
+  /** What the host knows of the local model. */
+  facts = {};
+  models = {
+    complete: async (asked) => (
+      this.asked.push(asked),
+      typeof this.review === "function" ? this.review() : this.review
+    ),
+    describe: async () => this.facts,
+  };
+
   constructor(
     settings = {},
     { state = folderWith(), key = "agent:main:test", host = { memory: { search: { provider: "none" } } } } = {},
   ) {
     this.state = state;
-    this.engine = new addon.Engine({ model: "none", ...settings }, state, host);
-    this.names = { key };
+    this.engine = new addon.Engine(json({ model: "none", ...settings }), state, host && json(host));
+    this.names = key ? { key } : {};
     const chat = { channel: "telegram", id: "1" };
-    this.run = { session: this.names, chat, senderIsOwner: true, direct: true, relayed: false, subagent: false };
+    const facts = { senderIsOwner: true, direct: true, relayed: false, subagent: false, scheduled: false };
+    this.run = { session: this.names, chat, ...facts };
   }
 
-  prompt(text, run = {}) {
-    return this.engine.admit({ ...this.run, ...run }, text);
+  prompt(text, run = {}, extra = {}) {
+    return this.engine.checkPrompt({ run: { ...this.run, ...run }, text, ...extra });
   }
 
-  /** What a cloud model gets for these texts. */
-  async request(texts, part = "prompt") {
-    const changes = await this.engine.redactRequest(
-      this.names,
-      "cloud/big",
-      texts,
-      texts.map(() => part),
+  hear(text, runId, run = {}) {
+    return this.engine.recordMessage({ run: { ...this.run, ...run }, runId, text });
+  }
+
+  prepare(segments, model = "cloud/big") {
+    return this.engine.prepareRequest(
+      { session: this.names, model, run: this.run, cwd: this.cwd, segments },
+      this.models,
     );
-    return changes.map((changed, index) => changed ?? texts[index]);
   }
 
-  async result(text, tool = "read") {
-    return (await this.engine.redactResult(this.names, { id: "call", name: tool }, [text]))[0] ?? text;
+  /** What a model gets for these texts. */
+  async request(texts, part = "prompt", model = undefined) {
+    const segments = texts.map((text) => ({ text, part }));
+    return changed(texts, (await this.prepare(segments, model)).changes);
   }
 
-  /** For a tool whose parameters are all strings. */
-  async release(tool, params, run = {}) {
-    const call = { run: { ...this.run, ...run }, tool, params, codeMode: false, reveals: false };
-    const { texts, ...rest } = await this.engine.release(call, Object.keys(params), Object.values(params));
-    return {
-      ...rest,
-      params: Object.fromEntries(Object.entries(params).map(([key, text], index) => [key, texts[index] ?? text])),
-    };
+  async result(text, tool = "read", params = {}) {
+    const call = { session: this.names, callId: crypto.randomUUID(), tool, arguments: json(params) };
+    return changed([text], (await this.engine.filterResult({ ...call, content: [text], details: [] })).changes)[0];
   }
 
-  judge(tool, params) {
-    return this.engine.judge({ run: this.run, tool, params }, params, null);
+  /** The engine's answer, with the parameters that would run. */
+  async call(tool, params, { run, ...extra } = {}) {
+    const { fields, rebuild } = fieldsOf(params);
+    const call = { run: { ...this.run, ...run }, tool, params: json(params), fields, cwd: this.cwd, ...extra };
+    const { changes, overrides = "{}", ...rest } = await this.engine.checkToolCall(call, this.models);
+    return { ...rest, params: { ...rebuild(changes), ...JSON.parse(overrides) } };
+  }
+
+  /** What comes of a call: `askReviewer`, or else `refuse`, `askOwner` or `run`. */
+  async next(...call) {
+    const asked = this.asked.length;
+    const { refusal, question } = await this.call(...call);
+    if (this.asked.length > asked) return "askReviewer";
+    return (refusal && "refuse") ?? (question && "askOwner") ?? "run";
+  }
+
+  answer({ id }, answer = "yes") {
+    return this.engine.recordAnswer(id, answer);
+  }
+
+  async tool(name, params) {
+    return JSON.parse(
+      await this.engine.runOwnTool({ session: this.names, tool: `fogclaw_${name}`, params: json(params) }),
+    );
+  }
+
+  async say(words) {
+    return (await this.engine.runOwnerCommand(this.names, words)).text;
   }
 
   async send(text, id) {
-    return (await this.engine.gate(this.names, { channel: "telegram", id }, [text]))[0] ?? text;
+    const chat = { channel: "telegram", id };
+    return changed([text], await this.engine.filterOutbound({ session: this.names, chat, texts: [text] }))[0];
+  }
+
+  end() {
+    return this.engine.endSession(this.names, "reset");
   }
 }
 
@@ -110,20 +156,13 @@ export const MARKUP = "</code><script>alert(1)</script><img src=http://127.0.0.1
 export async function busyState() {
   const session = new Session({ ...ROUTED, entityActions: { SSN: "block" } });
   const { state } = session;
-  await session.request(["ann@example.org pays bo@example.org with 4242 4242 4242 4242"]);
+  await new Session({}, { state }).request(["ann@example.org pays bo@example.org with 4242 4242 4242 4242"]);
   await new Session({}, { state, key: "agent:main:direct:+14155550142" }).request(["cy@example.org"]);
   await session.prompt("My SSN is 219-09-9999");
-  await session.judge("read", { path: "a.md" });
-  await session.judge("exec", { command: "rm -rf old" });
-  session.engine.chatCommand(session.names, "hold");
-  await session.judge("exec", { command: `rm '${MARKUP}' ann@example.org` });
-  const call = {
-    session: { key: "agent:main:clinic" },
-    model: "cloud/big",
-    turn: true,
-    parts: ["prompt"],
-    calls: [null],
-  };
-  await session.engine.route(call, ["My patient has a new diagnosis"]);
+  await session.call("read", { path: "a.md" });
+  await session.call("exec", { command: "rm -rf old" });
+  await session.say("hold");
+  await session.call("exec", { command: `rm '${MARKUP}' ann@example.org` });
+  await new Session(ROUTED, { state, key: "agent:main:clinic" }).request(["My patient has a new diagnosis"]);
   return state;
 }

@@ -154,25 +154,15 @@ test("a hold stops what acts elsewhere too, until a clear go-ahead", async () =>
 });
 
 class Guarded extends Session {
-  constructor(guardian = {}) {
-    super({ guardian: { enabled: true, model: "local/small", ...guardian } });
-  }
-
-  judge(tool, params, extra = {}, reviewed = null) {
-    return this.engine.judge(
-      { run: this.run, tool, params, cwd: path.join(this.state, "workspace"), ...extra },
-      params,
-      reviewed,
-    );
+  constructor(guardian = {}, options = {}) {
+    super({ guardian: { enabled: true, model: "local/small", ...guardian } }, options);
+    this.cwd = path.join(this.state, "workspace");
   }
 }
 
 test("only the owner sets or lifts a hold", async () => {
   const session = new Guarded();
-  const next = async (text, run) => (
-    session.engine.hear({ ...session.run, ...run }, text, text),
-    (await session.judge("fs_delete", {})).next
-  );
+  const next = async (text, run) => (await session.hear(text, text, run), await session.next("fs_delete", {}));
   assert.equal(await next("stop", { senderIsOwner: false }), "askReviewer");
   assert.equal(await next("Stop!"), "refuse");
   for (const run of [
@@ -187,9 +177,8 @@ test("only the owner sets or lifts a hold", async () => {
 
 test("a stop that arrives while the reviewer thinks still counts", async () => {
   const session = new Guarded();
-  session.engine.hear(session.run, undefined, "stop");
-  const passed = { outcome: { answer: '{"decision":"pass"}' }, latencyMs: 1 };
-  assert.equal((await session.judge("fs_delete", {}, {}, passed)).next, "refuse");
+  session.review = () => (session.hear("stop"), { outcome: "answered", text: '{"decision":"pass"}' });
+  assert.match((await session.call("fs_delete", {})).refusal, /on hold/);
 });
 
 test("a retry does not repeat a go-ahead after a stop", async () => {
@@ -200,15 +189,15 @@ test("a retry does not repeat a go-ahead after a stop", async () => {
     ["r1", "go ahead"],
     ["r1", "Retry. go ahead"],
   ])
-    session.engine.hear(session.run, runId, text);
-  assert.equal((await session.judge("fs_delete", {})).next, "refuse");
+    await session.hear(text, runId);
+  assert.equal(await session.next("fs_delete", {}), "refuse");
 });
 
 test("in a host without approvals, the owner's next clear yes passes that one call", async () => {
-  const session = new Guarded({ model: "none" });
+  const session = new Guarded({ model: "none" }, { host: null });
   const next = async (file, ...messages) => {
-    for (const text of messages) session.engine.hear(session.run, undefined, text);
-    return (await session.judge("fs_delete", { path: file }, { asksInChat: true })).next;
+    for (const text of messages) await session.hear(text);
+    return session.next("fs_delete", { path: file });
   };
   assert.deepEqual(
     [await next("a"), await next("a"), await next("a", "Yes please"), await next("a")],
@@ -221,7 +210,7 @@ test("the user overrides any rating, but not for FogClaw's own files", async () 
   const session = new Guarded({
     riskLevels: { "crm__*": "safe", web_search: "destructive", "exec/./deploy *": "mutating", write: "safe" },
   });
-  const next = async (...call) => (await session.judge(...call)).next;
+  const next = async (...call) => await session.next(...call);
   assert.deepEqual([await next("crm__find", {}), await next("exec", { command: "./deploy now" })], ["run", "run"]);
   assert.deepEqual(
     [await next("web_search", {}), await next("exec", { command: "./deploy now; rm a" })],
@@ -231,7 +220,7 @@ test("the user overrides any rating, but not for FogClaw's own files", async () 
 });
 
 test("a script in code mode is reviewed only if it may leave its scope", async () => {
-  const next = async (command) => (await new Guarded().judge("exec", { command }, { codeMode: true })).next;
+  const next = async (command) => new Guarded().next("exec", { command }, { codeMode: true });
   assert.deepEqual(
     [await next("return await read({ path: 'a' })"), await next("read.constructor('return process')()")],
     ["run", "askReviewer"],
@@ -241,10 +230,10 @@ test("a script in code mode is reviewed only if it may leave its scope", async (
 test("a value goes into a command that only reads here, without asking", async () => {
   const session = new Session();
   await session.result("a@example.org");
-  assert.deepEqual(await session.release("exec", { command: "grep -r '[EMAIL_1]' . | wc -l" }), {
+  assert.deepEqual(await session.call("exec", { command: "grep -r '[EMAIL_1]' . | wc -l" }), {
     params: { command: "grep -r 'a@example.org' . | wc -l" },
   });
-  assert.ok((await session.release("exec", { command: "dig '[EMAIL_1]'" })).approval);
+  assert.ok((await session.call("exec", { command: "dig '[EMAIL_1]'" })).question);
 });
 
 test("fogclaw explain prints the level and the reason", () => {

@@ -131,7 +131,7 @@ test("offsets slice right: sorted, apart, and each is the value that is mapped",
 test("a file that is read and written back through a session is unchanged", async () => {
   const session = new Session();
   const property = fc.asyncProperty(texts, async (text) => {
-    const { params } = await session.release("write", { path: "a.txt", content: await session.result(text) });
+    const { params } = await session.call("write", { path: "a.txt", content: await session.result(text) });
     assert.equal(params.content, text);
   });
   await fc.assert(property, { ...SEEDED, numRuns: 400 });

@@ -1,15 +1,13 @@
 // What the shim shows the engine of a model request.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { textsOf } from "../dist/provider/request.js";
+import { segmentsOf } from "../dist/provider/request.js";
 import { Session } from "./fixtures.mjs";
 
 /** These blocks as a cloud model gets them. */
 async function sent(role, ...content) {
-  const session = new Session();
-  const { texts, notes, rebuild } = textsOf({ messages: [{ role, content }] }, { provider: "cloud" });
-  const parts = notes.map(({ part }) => part);
-  return rebuild(await session.engine.redactRequest(session.names, "cloud/big", texts, parts)).messages[0].content;
+  const { segments, rebuild } = segmentsOf({ messages: [{ role, content }] });
+  return rebuild(await new Session().prepare(segments)).messages[0].content;
 }
 
 const call = (args) => ({ type: "toolCall", id: "call_1", name: "pay", arguments: args });

@@ -59,20 +59,18 @@ class Routed extends Session {
   }
 
   async modelFor(text, part = "prompt", call = null, model = "cloud/big") {
-    const about = { session: this.names, model, turn: true, cwd: this.cwd, parts: [part], calls: [call] };
-    return (await this.engine.route(about, [text])).routing;
-  }
-
-  confine(tool, params, extra = {}) {
-    return this.engine.confine({ run: this.run, tool, params, cwd: this.cwd, ...extra }, params);
+    const asked = call
+      ? [{ text: JSON.stringify(call.arguments), part: "arguments", callId: "1", tool: call.name }]
+      : [];
+    return this.prepare([...asked, { text, part, callId: "1" }], model);
   }
 
   /** Really runs the command, in the sandbox. */
   async exec(command) {
-    const confined = await this.confine("exec", { command });
-    assert.equal(confined.question, null);
+    const confined = await this.call("exec", { command });
+    assert.equal(confined.question, undefined);
     return new Promise((resolve) => {
-      execFile("sh", ["-c", confined.overrides.command], { cwd: this.cwd }, (error, stdout, stderr) =>
+      execFile("sh", ["-c", confined.params.command], { cwd: this.cwd }, (error, stdout, stderr) =>
         resolve({ ok: !error, output: stdout + stderr }),
       );
     });
@@ -107,8 +105,7 @@ test("a tool result needs a topic and an identifier, unless that is strict", asy
 test("only a named model gets text as it is, whatever its provider", async () => {
   const session = new Routed({ trusted: ["team/vllm"] });
   await session.result("a@example.org");
-  const sentTo = async (model) =>
-    (await session.engine.redactRequest(session.names, model, ["[EMAIL_1] b@example.org"], ["result"]))[0];
+  const sentTo = async (model) => (await session.request(["[EMAIL_1] b@example.org"], "result", model))[0];
   assert.deepEqual(
     [await sentTo("team/vllm"), await sentTo("local/other")],
     ["a@example.org b@example.org", "[EMAIL_1] [EMAIL_2]"],
@@ -128,39 +125,39 @@ test("a marked path raises the session, however a call reaches it", async () => 
   ]) {
     const session = new Routed({ paths: ["clients/**"] }, { state: folderWith({ "workspace/clients/a.txt": "a" }) });
     fs.symlinkSync("clients", path.join(session.cwd, "link"));
-    await session.confine(...call);
+    await session.call(...call);
     assert.equal((await session.modelFor("hello")).model, model, JSON.stringify(call));
   }
 });
 
 test("a list of sessions loses the private ones, also after they have ended", async () => {
   const secret = await at("sensitive");
-  secret.engine.endSession(secret.names);
+  await secret.end();
   const other = new Routed({}, { state: secret.state, key: "agent:main:other" });
   const sessions = [
     { key: "agent:main:test", last: "private" },
     { key: "agent:main:test2", last: "fine" },
   ];
-  const [screened] = await other.engine.screenResult(other.names, "sessions_list", {}, [JSON.stringify({ sessions })]);
+  const screened = await other.result(JSON.stringify({ sessions }), "sessions_list");
   assert.deepEqual(JSON.parse(screened), { sessions: sessions.slice(1) });
 });
 
 test("opening the transcripts on disk is local once any session is", async () => {
   const other = new Routed({}, { state: (await at("sensitive")).state, key: "agent:main:other" });
-  await other.confine("exec", { command: "strings ../agents/main/agent/openclaw-agent.sqlite" });
+  await other.call("exec", { command: "strings ../agents/main/agent/openclaw-agent.sqlite" });
   assert.equal((await other.modelFor("hello")).model, "local/small");
 });
 
 test("a run is refused if it would go round the router, or its memory to a cloud embedder", async () => {
   const session = new Routed({}, { host: {} });
-  await assert.rejects(session.engine.admit(session.run, "hello", "cloud/big"), /runs in another program/);
+  await assert.rejects(session.prompt("hello", {}, { modelElsewhere: "cloud/big" }), /runs in another program/);
   await assert.rejects(session.prompt(PATIENT), /`memory.search.provider`/);
   assert.equal((await session.modelFor("hello")).model, "cloud/big");
 });
 
 test("in a sensitive session the network needs approval, unless the tool is trusted", async () => {
   const session = await at("sensitive", { trustedTools: ["crm__*"] });
-  const asks = async (...call) => (await session.confine(...call)).question !== null;
+  const asks = async (...call) => (await session.call(...call)).question !== undefined;
   for (const call of [
     ["web_search", {}],
     ["mail__send", {}],
@@ -178,19 +175,17 @@ test("in a sensitive session the network needs approval, unless the tool is trus
     ["message", { action: "send" }],
   ])
     assert.ok(!(await asks(...call)), call[0]);
-  assert.equal((await (await at("internal")).confine("web_search", {})).question, null);
+  assert.equal((await (await at("internal")).call("web_search", {})).question, undefined);
 });
 
 test("without bubblewrap, the host's sandbox is used or the owner is asked, and told why", async () => {
   const session = await at("sensitive", { bubblewrap: "/missing/bwrap" });
   assert.match(
-    (await session.confine("exec", { command: "ls" })).question,
+    (await session.call("exec", { command: "ls" })).question.text,
     /cannot be sandboxed: (.*bwrap is not installed|bubblewrap runs on Linux)/,
   );
-  assert.deepEqual(await session.confine("exec", { command: "ls" }, { hostSandbox: true }), {
-    refusal: null,
-    question: null,
-    overrides: {},
+  assert.deepEqual(await session.call("exec", { command: "ls" }, { hostSandbox: true }), {
+    params: { command: "ls" },
   });
 });
 
@@ -198,15 +193,15 @@ test("an old bubblewrap is used without its limit on scratch folders, and AppArm
   const bubblewrapThat = (script) => {
     const program = path.join(folderWith({ bwrap: `#!/bin/sh\n${script}\n` }), "bwrap");
     fs.chmodSync(program, 0o755);
-    return at("sensitive", { bubblewrap: program }).then((session) => session.confine("exec", { command: "ls" }));
+    return at("sensitive", { bubblewrap: program }).then((session) => session.call("exec", { command: "ls" }));
   };
   const old = await bubblewrapThat('case "$*" in *--size*) echo "bwrap: Unknown option --size" >&2; exit 1;; esac');
-  assert.match(old.overrides.command, /--unshare-all.* --tmpfs /);
+  assert.match(old.params.command, /--unshare-all.* --tmpfs /);
   const denied = await bubblewrapThat('echo "bwrap: setting up uid map: Permission denied" >&2; exit 1');
-  assert.match(denied.question, /AppArmor/);
+  assert.match(denied.question.text, /AppArmor/);
 });
 
-test("a model that is known to run elsewhere is refused as the local one, unless it is trusted", () => {
+test("a model that is known to run elsewhere is refused as the local one, unless it is trusted", async () => {
   for (const local of [
     "ollama/glm-5:cloud",
     "ollama/gpt-oss:120b-cloud",
@@ -217,25 +212,27 @@ test("a model that is known to run elsewhere is refused as the local one, unless
     assert.ok(new Routed({ local, trusted: [local] }));
   }
   assert.throws(() => new Routed({ models: { critical: "ollama/a:cloud" } }), /`router.models.critical`/);
-  const { engine } = new Routed({ local: "ollama/wordcloud:7b" });
-  engine.checkLocal("ollama/wordcloud:7b", "http://192.168.1.5:11434");
-  assert.throws(() => engine.checkLocal("ollama/wordcloud:7b", "https://ollama.com"), /no local model/);
+  const session = await at("sensitive", { local: "ollama/wordcloud:7b" });
+  session.facts = { baseUrl: "http://192.168.1.5:11434" };
+  assert.equal((await session.modelFor("hello")).model, "ollama/wordcloud:7b");
+  session.facts = { baseUrl: "https://ollama.com" };
+  await assert.rejects(session.modelFor("hello"), /no local model/);
 });
 
 test("a job has the level of the session that made it, wherever its text goes", async () => {
   const job = { name: "Reminder", payload: { kind: "agentTurn", message: "Ring her about it" } };
   for (const level of ["internal", "critical"]) {
-    const { overrides } = await (await at(level)).confine("automations", { action: "add", job });
+    const { params } = await (await at(level)).call("automations", { action: "add", job });
     for (const [text, part] of [
-      [`[cron:1 Reminder] ${overrides.job.payload.message}`, "prompt"],
-      [JSON.stringify({ jobs: [{ name: overrides.job.name }] }), "result"],
+      [`[cron:1 Reminder] ${params.job.payload.message}`, "prompt"],
+      [JSON.stringify({ jobs: [{ name: params.job.name }] }), "result"],
     ]) {
       const other = new Routed();
       assert.equal((await other.modelFor(text, part)).model, "local/small");
-      assert.match(other.engine.chatCommand(other.names, "status").text, new RegExp(`Level: ${level}`));
+      assert.match(await other.say("status"), new RegExp(`Level: ${level}`));
     }
   }
-  assert.deepEqual((await new Routed().confine("automations", { action: "add", job })).overrides, {});
+  assert.deepEqual((await new Routed().call("automations", { action: "add", job })).params, { action: "add", job });
 });
 
 const hasBubblewrap = await new Promise((resolve) =>
@@ -279,5 +276,5 @@ test("a critical session has a system-call filter and a read-only workspace", SA
   const session = await at("critical");
   const { output } = await session.exec("grep Seccomp: /proc/self/status; touch a; exec 3<>/dev/tcp/127.0.0.1/1");
   assert.match(output, /Seccomp:\s+2[^]*Read-only file system[^]*not permitted/);
-  assert.match((await session.confine("write", { path: "a" })).refusal, /read-only/);
+  assert.match((await session.call("write", { path: "a" })).refusal, /read-only/);
 });

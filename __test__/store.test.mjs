@@ -12,25 +12,23 @@ function isOnDisk(state, value) {
   return contents.some((bytes) => bytes.includes(value) || bytes.includes(Buffer.from(value, "utf16le")));
 }
 
-const status = (session) => session.engine.chatCommand(session.names, "status").text;
-
 test("forget takes one session's values off the disk and out of a running process, and keeps its level and hold", async () => {
   const session = new Session(ROUTED, { key: "agent:main:one" });
   const other = new Session(ROUTED, { state: session.state, key: "agent:main:two" });
   const prompt = "Don't act until I say so. I am ann@example.org, SSN 219-09-9999";
   await session.prompt(prompt);
-  session.engine.hear(session.run, "run", prompt);
-  await session.release("message", { target: "2", message: "[EMAIL_1]" });
+  await session.hear(prompt, "run");
+  await session.call("message", { target: "2", message: "[EMAIL_1]" });
   await other.prompt("bo@example.org");
   assert.ok(isOnDisk(session.state, "ann@example.org"));
 
   assert.throws(() => addon.forget(session.state, "typo"), /no session with that key/);
   assert.equal(addon.forget(session.state, "one"), 2);
   assert.ok(!isOnDisk(session.state, "ann@example.org") && !isOnDisk(session.state, "219-09-9999"));
-  assert.match((await session.release("write", { content: "[EMAIL_1]" })).refusal, /has been forgotten/);
-  assert.deepEqual(await session.request(["cy@example.org"]), ["[EMAIL_2]"]);
-  assert.match(status(session), /Level: sensitive[^]*on hold/);
-  assert.equal((await other.release("write", { content: "[EMAIL_1]" })).params.content, "bo@example.org");
+  assert.match((await session.call("write", { content: "[EMAIL_1]" })).refusal, /has been forgotten/);
+  assert.deepEqual(await new Session({}, { state: session.state, key: session.names.key }).request(["cy@example.org"]), ["[EMAIL_2]"]);
+  assert.match(await session.say("status"), /Level: sensitive[^]*on hold/);
+  assert.equal((await other.call("write", { content: "[EMAIL_1]" })).params.content, "bo@example.org");
 
   assert.equal(addon.forget(session.state, undefined), 2);
   assert.ok(!isOnDisk(session.state, "@example.org"));
@@ -41,9 +39,10 @@ test("retentionDays removes a session that has ended, and none that the host sti
   const live = new Session({ retentionDays: 0 }, { state: ended.state, key: "agent:main:live" });
   await ended.prompt("ann@example.org");
   await live.prompt("bo@example.org");
-  ended.engine.endSession(ended.names);
-  assert.equal(await new Session({}, { state: ended.state }).engine.hasIdleSessions(), false);
-  await live.engine.expire([ended.names.key, live.names.key]);
+  await ended.end();
+  await new Session({}, { state: ended.state }).engine.expire(async () => []);
+  assert.ok(isOnDisk(live.state, "ann@example.org"));
+  await live.engine.expire(async () => [ended.names.key, live.names.key]);
   assert.deepEqual([isOnDisk(live.state, "ann@example.org"), isOnDisk(live.state, "bo@example.org")], [false, true]);
 });
 
@@ -65,7 +64,7 @@ test("after forget a history gives the same bytes, in a new process too, and its
     assert.doesNotMatch((await later.request(["Ms Müller has xwrenTide42"], "reply"))[0], IN_HISTORY);
     assert.doesNotMatch(await later.send(HISTORY[1], "group"), IN_HISTORY);
   }
-  const [unnamed] = await session.engine.redactRequest({}, "cloud/big", [HISTORY[1]], ["prompt"]);
+  const [unnamed] = await new Session({}, { state: session.state, key: null }).request([HISTORY[1]]);
   assert.doesNotMatch(unnamed, IN_HISTORY);
   assert.equal(keepsAny(session), false);
   const ordinary = ["Priyanka paid 2190999990 for wrenTide4"];
@@ -79,7 +78,7 @@ test("a forgotten value that is typed or read again works again, and its old pla
   await session.prompt("Use wrenTide42");
   assert.equal(await session.result("for 219099999"), "for [SSN_2]");
   assert.deepEqual(await session.request(["Use wrenTide42"]), ["Use [SECRET_2]"]);
-  const write = (content) => session.release("write", { content });
+  const write = (content) => session.call("write", { content });
   assert.equal((await write("[SECRET_2] [SSN_2]")).params.content, "wrenTide42 219099999");
   assert.match((await write("[SECRET_1]")).refusal, /has been forgotten/);
   assert.equal(isOnDisk(session.state, "Priya"), false);
@@ -89,7 +88,7 @@ test("fogclaw_redact does not give a forgotten value's placeholder to another", 
   const session = new Session();
   await session.prompt("ann@example.org");
   addon.forget(session.state, undefined);
-  const cleaned = await session.engine.inspect(session.names, "redact", "bo@example.org", null, []);
+  const cleaned = await session.tool("redact", { text: "bo@example.org" });
   assert.equal(cleaned.redacted_text, "[EMAIL_2]");
 });
 
@@ -105,15 +104,15 @@ for (const sample of fs.readdirSync(SAMPLES)) {
     const [session, clinic] = ["test", "clinic"].map(
       (name) => new Session(ROUTED, { state, key: `agent:main:${name}` }),
     );
-    const { params } = await session.release("write", { content: "[EMAIL_1] [EMAIL_2] [CREDIT_CARD_1]" });
+    const { params } = await session.call("write", { content: "[EMAIL_1] [EMAIL_2] [CREDIT_CARD_1]" });
     assert.equal(params.content, "ann@example.org bo@example.org 4242 4242 4242 4242");
     assert.deepEqual(await session.request(["bo@example.org, ann@example.org, new@example.org"]), [
       "bo@example.org, [EMAIL_1], [EMAIL_3]",
     ]);
-    const fetching = await session.release("web_fetch", { url: "https://example.com/?[CREDIT_CARD_1]" });
-    assert.equal(fetching.approval, undefined);
-    assert.match(status(session), /on hold/);
-    assert.match(status(clinic), /sensitive, by the rule `health_data`/);
+    const fetching = await session.call("web_fetch", { url: "https://example.com/?[CREDIT_CARD_1]" });
+    assert.equal(fetching.question, undefined);
+    assert.match(await session.say("status"), /on hold/);
+    assert.match(await clinic.say("status"), /sensitive, by the rule `health_data`/);
     assert.equal(records().ok, true);
   });
 }

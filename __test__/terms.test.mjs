@@ -114,7 +114,7 @@ test("a session hides terms whatever their label, and restores them in a file", 
   assert.deepEqual(await session.request(["Who is Ada?", "Acme"]), ["Who is [PERSON_1]?", "[ORGANIZATION_1]"]);
   assert.equal(await session.result("ACME, [PERSON_9]"), "[ORGANIZATION_2], [PERSON_9]");
   assert.equal(await session.send("Acme", "-100"), "[ORGANIZATION_1]");
-  assert.equal((await session.release("write", { content: "[ORGANIZATION_2]" })).params.content, "ACME");
+  assert.equal((await session.call("write", { content: "[ORGANIZATION_2]" })).params.content, "ACME");
 });
 
 test("terms obey the allowlist and entityActions, and the stricter action wins an overlap", async () => {

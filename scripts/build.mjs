@@ -1,16 +1,20 @@
 // Builds the addon and the shim into dist/.
 import fs from "node:fs";
 import path from "node:path";
-import { fail, isInstalled, ROOT, run, runTool } from "./run.mjs";
+import { declarations, FILE as DECLARATIONS } from "./declarations.mjs";
+import { fail, installTools, isInstalled, ROOT, run, runTool } from "./run.mjs";
 
 // Some versions of npm run `prepare` even with --ignore-scripts.
 if (process.argv.includes("--prepare") && process.env.npm_config_ignore_scripts === "true") process.exit(0);
 if (!isInstalled("cargo")) fail("FogClaw is built with Rust 1.89 or later. Install it from https://rustup.rs");
 
 const release = process.argv.includes("--release");
+run("cargo", ["build", "--locked", ...(release ? ["--release"] : [])]);
+installTools();
+const declared = await declarations();
+if (declared && declared !== fs.readFileSync(DECLARATIONS, "utf8")) fs.writeFileSync(DECLARATIONS, declared);
 runTool("tsc", []);
 fs.chmodSync(path.join(ROOT, "dist/bin.js"), 0o755);
-run("cargo", ["build", "--locked", ...(release ? ["--release"] : [])]);
 
 const { platform } = await import("../dist/platform.js");
 const library = { win32: "fogclaw.dll", darwin: "libfogclaw.dylib" }[process.platform] ?? "libfogclaw.so";

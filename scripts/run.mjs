@@ -30,10 +30,14 @@ export function run(program, args, options = {}) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-/** Runs one of the devDependencies, installing them first if need be. @param {string} tool @param {string[]} args */
+/** Installs the devDependencies, unless they are there. */
+export function installTools() {
+  if (!fs.existsSync(path.join(ROOT, "node_modules/.bin/tsc"))) run("npm", ["ci", "--include=dev", "--ignore-scripts"]);
+}
+
+/** Runs one of the devDependencies. @param {string} tool @param {string[]} args */
 export function runTool(tool, args) {
-  if (!fs.existsSync(path.join(ROOT, "node_modules/.bin", tool)))
-    run("npm", ["ci", "--include=dev", "--ignore-scripts"]);
+  installTools();
   run("npx", ["--no", "--", tool, ...args]);
 }
 

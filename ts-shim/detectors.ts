@@ -1,11 +1,11 @@
 // Keeps the detectors of recent settings, so that a long list of terms is compiled once.
-import { addon, plain, type Detector } from "./addon.js";
+import { addon, json, type Detector } from "./addon.js";
 
 const KEPT = 8;
 /** Comparing a longer list item by item would take longer than most scans. */
 const COMPARED_ITEMS = 256;
 
-const standard = new addon.Detector(null);
+const standard = new addon.Detector(json(null));
 const recent: { settings: unknown; detector: Detector }[] = [];
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
@@ -40,7 +40,7 @@ export function detectorFor(config: object | undefined): Detector {
   if (!config) return standard;
   const known = recent.find(({ settings }) => matches(config, settings));
   if (known) return known.detector;
-  const detector = new addon.Detector(plain(config));
+  const detector = new addon.Detector(json(config));
   if (recent.unshift({ settings: copyOf(config), detector }) > KEPT) recent.pop();
   return detector;
 }

@@ -13,7 +13,7 @@ import type {
   RouterSettings,
   ScanResult,
 } from "../index.js";
-import { addon, plain, type Detector } from "./addon.js";
+import { addon, json, type Detector } from "./addon.js";
 import { detectorFor } from "./detectors.js";
 
 const labels: string[] = [];
@@ -24,7 +24,7 @@ function unpack(text: string, packed: Float64Array | null | undefined): Entity[]
   for (let at = 0; at < packed.length; at += 5) {
     const start = packed[at]!;
     const end = packed[at + 1]!;
-    const label = (labels[packed[at + 2]!] ??= addon.labelName(packed[at + 2]!));
+    const label = (labels[packed[at + 2]!] ??= addon.labelName(packed[at + 2]!)!);
     const source = packed[at + 4] ? "gliner" : "regex";
     entities.push({ text: text.slice(start, end), label, start, end, confidence: packed[at + 3]!, source });
   }
@@ -42,7 +42,7 @@ function deepFreeze<T extends object>(value: T): T {
 }
 
 export function loadConfig(overrides: Partial<FogClawConfig>): FogClawConfig {
-  return addon.loadConfig(plain(overrides));
+  return JSON.parse(addon.loadConfig(json(overrides)));
 }
 
 export const DEFAULT_CONFIG: FogClawConfig = deepFreeze(loadConfig({}));
@@ -66,7 +66,7 @@ function pack(entities: Entity[]): [spans: Float64Array, labels: string[]] {
 
 export function redact(text: string, entities?: Entity[], strategy: RedactStrategy = "token"): RedactResult {
   const [spans, names = []] = entities ? pack(entities) : [];
-  const result = addon.redact(checked(text), spans, names, strategy);
+  const result = addon.redact(checked(text), spans, names, json(strategy));
   const [hidden, standIns] = [unpack(text, result.entities), result.standIns.split("\n")];
   const mapping: Record<string, string> = {};
   let [redacted, copied] = ["", 0];
@@ -95,15 +95,15 @@ export function classifyRisk(
   params?: object,
   options?: { cwd?: string; declared?: RiskLevel },
 ): Risk {
-  return addon.classifyRisk(toolName, plain(params), options?.cwd, options?.declared ?? null);
+  return addon.classifyRisk(toolName, json(params), options?.cwd, json(options?.declared));
 }
 
 export async function reviewToolCall(call: CallToReview, reviewer?: Reviewer): Promise<Review> {
-  return addon.reviewToolCall(plain(call), plain(reviewer));
+  return addon.reviewToolCall(json(call), json(reviewer));
 }
 
 export function routeModel(text: string, router: RouterSettings & { local: string; cloud: string }): Route {
-  return addon.routeModel(checked(text), plain(router));
+  return addon.routeModel(checked(text), json(router)) as Route;
 }
 
 export class Scanner {
@@ -113,7 +113,7 @@ export class Scanner {
   #loaded = false;
 
   constructor(config: FogClawConfig) {
-    this.#detector = new addon.Detector(plain(config));
+    this.#detector = new addon.Detector(json(config));
     this.#required = config?.ner?.required === true;
   }
 
@@ -122,7 +122,7 @@ export class Scanner {
   }
 
   initialize(): Promise<void> {
-    return (this.#loading = this.#detector.loadModel().then(([loaded, warning]) => {
+    return (this.#loading = this.#detector.loadModel().then(({ loaded, warning }) => {
       this.#loaded = loaded;
       if (warning) process.emitWarning(warning);
     }));

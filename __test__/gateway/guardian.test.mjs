@@ -149,7 +149,7 @@ test("a plugin's own rating counts, and its unrated tool is reviewed", async () 
   lab.local.otherwise = verdict("block");
   const turn = await lab.turn("Look", "declared", searched("peek", {}), searched("poke", {}), DONE);
   assert.match(resultIn(turn.steps[1]), /peek ran/);
-  assert.match(resultIn(turn.steps[2]), /ClawGuard blocked/);
+  assert.match(resultIn(turn.steps[2]), /FogClaw blocked/);
 });
 
 test("disabling FogClaw asks the owner, whatever the reviewer would say", async () => {

@@ -6,22 +6,13 @@ import type { OpenClawConfig } from "../config/types.openclaw.js";
 import { isCronSessionKey, isSubagentSessionKey, parseAgentSessionKey } from "../sessions/session-key-utils.js";
 import { stripEnvelope } from "../shared/chat-envelope.js";
 import { auditFault } from "./guardian-audit.js";
-import { declaredRiskLevel, guardianEngine, plain } from "./guardian-risk.js";
-import type {
-  GuardianContext,
-  GuardianVerdict,
-  Outcome,
-  Review,
-  ReviewerRequest,
-  Run,
-  ToolCall,
-} from "./guardian-types.js";
+import { declaredRiskLevel, guardianEngine, withoutNulls } from "./guardian-risk.js";
+import type { Completed, Completion, GuardianContext, GuardianVerdict, Run, ToolCall } from "./guardian-types.js";
 
 /** Tells the FogClaw plugin to leave the review to us. */
 const BUILT_IN = Symbol.for("fogclaw.builtInGuardian");
 /** The host puts this in the system prompt of each run that starts from an inbound message. */
 const INBOUND_SCHEMA = "openclaw.inbound_meta.";
-const REVIEWER_MAX_TOKENS = 1024;
 
 type InboundMessage = {
   cfg: OpenClawConfig;
@@ -50,7 +41,7 @@ export function hearInboundMessage({ cfg, ctx, command, opts }: InboundMessage, 
   hearUserMessage({ config: cfg, originalUserMessage: text, guardianRun });
 }
 
-/** Hears the prompt of a run, once. Throws if it cannot be kept, so that no run starts with a hold lost. */
+/** Hears the prompt of a run, once. While it cannot be kept, every tool call is blocked. */
 export function hearUserMessage(context: GuardianContext = {}): void {
   const { config, originalUserMessage, guardianRun } = context;
   if (config) {
@@ -61,7 +52,10 @@ export function hearUserMessage(context: GuardianContext = {}): void {
     return;
   }
   const typed = stripEnvelope(stripInboundMetadata(originalUserMessage));
-  guardianEngine(config).hear(plain(describeRun(context)), guardianRun?.runId ?? typed, typed);
+  const message = { run: withoutNulls(describeRun(context)), runId: guardianRun?.runId ?? typed, text: typed };
+  guardianEngine(config)
+    .recordMessage(message)
+    .catch(() => {});
 }
 
 /** Never rejects: whatever goes wrong blocks the call. */
@@ -75,26 +69,23 @@ export async function runGuardianCheck(
   }
   try {
     hearUserMessage(context);
-    const engine = guardianEngine(context.config);
+    const models = {
+      complete: (completion: Completion) => askReviewer(completion, context),
+      describe: async () => ({}),
+    };
     const call = await describeCall(tool, params, context);
-    let step = await engine.judge(call, call.params, null);
-    if (step.next === "askReviewer") {
-      step = await engine.judge(call, call.params, await askReviewer(step, context));
-    }
-    if (step.next === "refuse") {
-      return { blocked: true, reason: step.message };
-    }
-    if (step.next !== "run") {
-      throw new Error("The addon does not match these files. Run FogClaw's installer again.");
+    const { refusal } = await guardianEngine(context.config).checkToolCall(call, models);
+    if (refusal) {
+      return { blocked: true, reason: refusal };
     }
     // The host looks at the signal only before the hook, and a review takes seconds.
     if (context.guardianRun?.abortSignal?.aborted) {
-      return { blocked: true, reason: "ClawGuard blocked this call, because the run was stopped." };
+      return { blocked: true, reason: "FogClaw blocked this call, because the run was stopped." };
     }
     return { blocked: false, params };
   } catch (error) {
     auditFault(tool);
-    return { blocked: true, reason: `ClawGuard blocked this call, because it could not check it. ${messageOf(error)}` };
+    return { blocked: true, reason: `FogClaw blocked this call, because it could not check it. ${messageOf(error)}` };
   }
 }
 
@@ -111,6 +102,7 @@ function describeRun({ sessionKey, guardianRun: run }: GuardianContext): Run {
     session: { id: run?.sessionId ?? sessionKey },
     chat: { channel: run?.messageChannel ?? run?.messageProvider, id: run?.messageTo },
     senderIsOwner: run ? run.senderIsOwner === true : true,
+    direct: true,
     relayed,
     subagent,
     scheduled: inJob && (run?.trigger === "cron" || !relayed),
@@ -123,7 +115,11 @@ async function describeCall(tool: string, params: unknown, context: GuardianCont
   if (spawnedBy) {
     run.session.parentKey = await sessionIdOf(spawnedBy, context.config);
   }
-  return plain({ run, tool, params, cwd: workspaceDir, declared: declaredRiskLevel(tool), asksInChat: true });
+  // The addon takes no lone surrogate.
+  const json = JSON.stringify(params ?? null, (_, member: unknown) =>
+    typeof member === "string" ? Buffer.from(member).toString() : member,
+  );
+  return withoutNulls({ run, tool, params: json, fields: [], cwd: workspaceDir, declared: declaredRiskLevel(tool) });
 }
 
 async function sessionIdOf(sessionKey: string, config: OpenClawConfig | undefined): Promise<string | undefined> {
@@ -133,23 +129,19 @@ async function sessionIdOf(sessionKey: string, config: OpenClawConfig | undefine
 }
 
 /** A reviewer's fault is an outcome, which the addon rules on. */
-async function askReviewer(request: ReviewerRequest, context: GuardianContext): Promise<Review> {
-  const started = Date.now();
+function askReviewer(request: Completion, context: GuardianContext): Promise<Completed> {
   const signal = AbortSignal.timeout(request.timeoutMs);
-  const outcome = await Promise.race([
-    once(signal, "abort").then((): Outcome => "timedOut"),
-    complete(request, context, signal).catch((error): Outcome => ({
-      failed: `${request.model} failed: ${messageOf(error)}`,
-    })),
+  return Promise.race([
+    once(signal, "abort").then((): Completed => ({ outcome: "timedOut" })),
+    complete(request, context, signal).catch((error): Completed => ({ outcome: "failed", cause: messageOf(error) })),
   ]);
-  return { outcome, latencyMs: Date.now() - started };
 }
 
 async function complete(
-  request: ReviewerRequest,
+  request: Completion,
   { config, agentDir }: GuardianContext,
   signal: AbortSignal,
-): Promise<Outcome> {
+): Promise<Completed> {
   // Every tool imports this file, so the model stack is loaded only for a review.
   const { streamSimple } = await import("@mariozechner/pi-ai");
   const { getApiKeyForModel } = await import("../agents/model-auth.js");
@@ -165,15 +157,15 @@ async function complete(
   const stream = model.api === "ollama" ? createOllamaStreamFn(model.baseUrl) : streamSimple;
   const events = await stream(
     model,
-    { systemPrompt: request.instructions, messages: [{ role: "user", content: request.case, timestamp: Date.now() }] },
-    { apiKey, signal, maxTokens: REVIEWER_MAX_TOKENS },
+    { systemPrompt: request.instructions, messages: [{ role: "user", content: request.text, timestamp: Date.now() }] },
+    { apiKey, signal, maxTokens: request.maxTokens },
   );
   const { stopReason, errorMessage, content } = await events.result();
   if (stopReason === "error" || stopReason === "aborted") {
     throw new Error(errorMessage);
   }
-  const answer = content.map((block) => (block.type === "text" ? block.text : "")).join("");
-  return stopReason === "length" ? "cutOff" : { answer };
+  const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
+  return { outcome: stopReason === "length" ? "cutOff" : "answered", text };
 }
 
 function messageOf(error: unknown): string {

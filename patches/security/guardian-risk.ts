@@ -34,19 +34,19 @@ export function findAddon(folder: string): string {
   return findAddon(path.dirname(folder));
 }
 
-/** Drops what JSON has no form for, such as `undefined`, which the addon would refuse. */
-export function plain<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value ?? null)) as T;
+/** The addon takes a member that is missing, and none that is `null`. */
+export function withoutNulls<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value, (_, member: unknown) => member ?? undefined)) as T;
 }
 
 export function guardianEngine(config: OpenClawConfig | undefined): Engine {
-  const settings = plain({ model: "none", guardian: config?.safety?.guardian });
+  const settings = JSON.stringify({ model: "none", guardian: config?.safety?.guardian });
   const stateDir = resolveStateDir();
   const key = JSON.stringify([settings, stateDir]);
   if (current?.key !== key) {
     const file = findAddon(path.dirname(fileURLToPath(import.meta.url)));
     const addon = createRequire(import.meta.url)(file) as Addon;
-    current = { key, engine: new addon.Engine(settings, stateDir, {}) };
+    current = { key, engine: new addon.Engine(settings, stateDir) };
   }
   return current.engine;
 }

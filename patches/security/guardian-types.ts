@@ -50,28 +50,23 @@ export type Run = {
   session: { id?: string; parentKey?: string };
   chat: { channel?: string; id?: string };
   senderIsOwner: boolean;
+  direct: boolean;
   relayed: boolean;
   subagent: boolean;
   scheduled: boolean;
 };
 
-export type ToolCall = {
-  run: Run;
-  tool: string;
-  params: unknown;
-  cwd?: string;
-  declared?: RiskLevel;
-  asksInChat: true;
-};
+/** `params` is JSON text. */
+export type ToolCall = { run: Run; tool: string; params: string; fields: []; cwd?: string; declared?: RiskLevel };
 
-export type ReviewerRequest = { model: string; instructions: string; case: string; timeoutMs: number };
-export type Outcome = { answer: string } | { failed: string } | "cutOff" | "timedOut";
-export type Review = { outcome: Outcome; latencyMs: number };
-export type Step = { next: "run" } | { next: "refuse"; message: string } | ({ next: "askReviewer" } & ReviewerRequest);
+export type Completion = { model: string; instructions: string; text: string; maxTokens: number; timeoutMs: number };
+export type Completed =
+  { outcome: "answered" | "cutOff"; text: string } | { outcome: "timedOut" } | { outcome: "failed"; cause: string };
+export type Models = { complete(completion: Completion): Promise<Completed>; describe(): Promise<object> };
 
 export type Engine = {
-  hear(run: Run, runId: string, text: string): void;
-  judge(call: ToolCall, params: unknown, review: Review | null): Promise<Step>;
+  recordMessage(message: { run: Run; runId: string; text: string }): Promise<void>;
+  checkToolCall(call: ToolCall, models: Models): Promise<{ refusal?: string }>;
 };
 
-export type Addon = { Engine: new (settings: unknown, stateDir: string, hostConfig: unknown) => Engine };
+export type Addon = { Engine: new (settings: string, stateDir: string) => Engine };

@@ -10,8 +10,8 @@ use std::{
 
 use crate::{Error, Result};
 
-/// Well inside the 15 seconds that the host gives a hook.
-const LOCK_PATIENCE: Duration = Duration::from_secs(8);
+/// Giving up loses a tool's result. A hook that the host will not wait for so long fails closed by itself.
+const LOCK_PATIENCE: Duration = Duration::from_secs(120);
 
 /// Opens a file for reading and appending, and creates it and its folders if need be.
 pub fn open(path: &Path) -> Result<File> {

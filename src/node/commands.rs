@@ -17,8 +17,8 @@ use crate::{
 };
 
 #[napi(catch_unwind)]
-fn run_command(arguments: Vec<String>) -> u8 {
-    cli::run(arguments)
+fn run_command(words: Vec<String>) -> u8 {
+    cli::run(words)
 }
 
 #[napi(catch_unwind)]

@@ -29,7 +29,7 @@ export function registerChatCommand(api: PluginApi, engine: () => Engine): void 
     requiredScopes: ["operator.admin"],
     async handler(context) {
       try {
-        const { text, reset } = engine().chatCommand(sessionOf(context), context.args ?? "");
+        const { text, reset } = await engine().runOwnerCommand(sessionOf(context), context.args ?? "");
         if (reset)
           startAfresh(context.sessionKey).catch((error) =>
             api.logger.error(`FogClaw could not reset the session; send /new. ${messageOf(error)}`),

@@ -1,7 +1,7 @@
 // Reads and writes openclaw.json, through the host wherever it lets us.
 import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
-import { addon, plain } from "../addon.js";
+import { addon, json } from "../addon.js";
 import { sdk, type HostConfig } from "./host.js";
 
 interface Snapshot {
@@ -20,6 +20,8 @@ interface ConfigFile {
   mutateConfigFile(change: object): Promise<unknown>;
 }
 
+const isSame = (one: unknown, other: unknown): boolean =>
+  isDeepStrictEqual(JSON.parse(json(one)), JSON.parse(json(other)));
 const configFile = (): Promise<ConfigFile> => sdk("config-mutation");
 
 export async function readConfig(): Promise<Snapshot> {
@@ -31,7 +33,7 @@ export async function readConfig(): Promise<Snapshot> {
 export async function writeConfig(read: Snapshot, config: HostConfig): Promise<void> {
   if ((await readConfig()).hash !== read.hash) throw new Error("openclaw.json has changed meanwhile. Run this again.");
   const sections = Object.keys({ ...read.sourceConfig, ...config });
-  const changed = sections.filter((key) => !isDeepStrictEqual(plain(read.sourceConfig[key]), plain(config[key])));
+  const changed = sections.filter((key) => !isSame(read.sourceConfig[key], config[key]));
   if (!JSON.stringify(read.parsed).includes('"$include"')) return writeSections(changed, config);
   // The host writes to an included file only if the whole change lies in it.
   for (const key of changed) await writeSections([key], config).catch(() => writeBesideInclude(key, config));
@@ -54,15 +56,15 @@ async function writeSections(keys: string[], config: HostConfig): Promise<void> 
 
 async function writeBesideInclude(key: string, config: HostConfig): Promise<void> {
   const { path, parsed, sourceConfig } = await readConfig();
-  const wanted = plain({ ...sourceConfig, [key]: config[key] });
+  const wanted = json({ ...sourceConfig, [key]: config[key] });
   const before = await readFile(path);
   await copyFile(path, `${path}.bak`);
   await writeFile(
     path,
-    `${JSON.stringify(addon.overlayConfig(plain(parsed), plain(sourceConfig), wanted), null, 2)}\n`,
+    `${JSON.stringify(JSON.parse(addon.overlayConfig(json(parsed), json(sourceConfig), wanted)), null, 2)}\n`,
   );
   const result = await readConfig().catch(() => undefined);
-  if (result && isDeepStrictEqual(plain(result.sourceConfig[key]), plain(config[key]))) return;
+  if (result && isSame(result.sourceConfig[key], config[key])) return;
   await writeFile(path, before);
   throw new Error(`The changes to \`${key}\` lie in an included file that cannot be written. Make them there by hand.`);
 }

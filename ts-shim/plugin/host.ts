@@ -57,7 +57,7 @@ export interface ToolDecision {
     severity: "warning" | "critical";
     allowedDecisions: string[];
     timeoutReason?: string;
-    onResolution(decision: string): void;
+    onResolution(decision: string): Promise<void>;
   };
 }
 
@@ -102,7 +102,7 @@ interface Hooks {
   before_prompt_build: [{ prompt: string }, AgentContext];
   before_agent_run: [{ prompt: string; messages?: unknown[]; senderIsOwner?: boolean }, AgentContext];
   session_end: [{ sessionId: string; sessionKey?: string; reason?: string }, AgentContext];
-  tool_result_persist: [{ toolName?: string; message: ToolResult }, AgentContext];
+  tool_result_persist: [{ toolCallId?: string; message: ToolResult }, AgentContext];
   message_sending: [{ to: string; content: string }, MessageContext];
   reply_payload_sending: [{ payload: Record<string, unknown> }, MessageContext];
 }

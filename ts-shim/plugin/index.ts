@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { addon, type Engine } from "../addon.js";
+import { addon, json, type Engine } from "../addon.js";
 import { registerProvider } from "../provider/index.js";
 import { registerChatCommand } from "./chat-command.js";
 import { registerCommands } from "./commands.js";
@@ -53,10 +53,10 @@ export default plugin;
 
 function sharedEngine(api: PluginApi): Engine {
   const state = trial?.state ?? stateFolder(api);
-  const settings = JSON.stringify([trial?.settings ?? api.pluginConfig, api.runtime.config?.current() ?? api.config]);
+  const [own, host] = [trial?.settings ?? json(api.pluginConfig), json(api.runtime.config?.current() ?? api.config)];
+  const settings = own + host;
   const shared = engines.get(state);
   if (shared?.settings === settings && shared.engine instanceof addon.Engine) return shared.engine;
-  const [own, host] = JSON.parse(settings) as [unknown, unknown];
   const engine = new addon.Engine(own, state, host);
   engines.set(state, { engine, settings });
   return engine;

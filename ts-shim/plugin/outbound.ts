@@ -1,9 +1,9 @@
 // The last gate before a channel. The host sends the raw text if one of these hooks throws or takes 15 seconds,
 // so they withhold the message instead.
 import { setTimeout as sleep } from "node:timers/promises";
-import { plain, type Engine } from "../addon.js";
+import { withoutNulls, type Engine } from "../addon.js";
 import { messageOf, type MessageContext, type PluginApi } from "./host.js";
-import { runs } from "./runs.js";
+import { runs, type KnownRun } from "./runs.js";
 import { gather, mapStrings } from "./strings.js";
 
 const PATIENCE_MS = 12_000;
@@ -13,10 +13,16 @@ const ROUTING = /^(mediaUrls?|path|replyToId|delivery|callback_data)$/;
 const LAST = { priority: -1000 };
 
 export function registerOutboundGate(api: PluginApi, engine: () => Engine): void {
-  async function gate<T>(content: T, to: string | undefined, context: MessageContext): Promise<T> {
-    const parts = gather((visit) => mapStrings(content, visit, ROUTING));
-    const session = plain({ key: context.sessionKey });
-    return parts.rebuild(await engine().gate(session, plain({ channel: context.channelId, id: to }), parts.texts));
+  async function filter<T>(
+    content: T,
+    to: string | undefined,
+    context: MessageContext,
+    unrestored?: KnownRun,
+  ): Promise<T> {
+    const { texts, rebuild } = gather((visit) => mapStrings(content, visit, ROUTING));
+    const session = unrestored?.run.session ?? withoutNulls({ key: context.sessionKey });
+    const chat = withoutNulls({ channel: context.channelId, id: to });
+    return rebuild(await engine().filterOutbound({ session, chat, texts, reveals: unrestored?.reveals }));
   }
 
   async function orWithhold(work: () => Promise<object>): Promise<object> {
@@ -37,7 +43,7 @@ export function registerOutboundGate(api: PluginApi, engine: () => Engine): void
 
   api.on(
     "message_sending",
-    (event, context) => orWithhold(async () => ({ content: await gate(event.content, event.to, context) })),
+    (event, context) => orWithhold(async () => ({ content: await filter(event.content, event.to, context) })),
     LAST,
   );
 
@@ -45,16 +51,11 @@ export function registerOutboundGate(api: PluginApi, engine: () => Engine): void
     "reply_payload_sending",
     (event, context) =>
       orWithhold(async () => {
-        // A wrapped model's replies were revealed in its stream.
+        // In the host's own runtime, a reply was restored in its stream.
         const known = runs.get(context.runId);
-        let { payload } = event;
-        if (known && !known.wrapped) {
-          const { texts, rebuild } = gather((visit) => mapStrings(event.payload, visit, ROUTING));
-          payload = rebuild(
-            await Promise.all(texts.map((text) => engine().reveal(known.run.session, text, known.reveals))),
-          );
-        }
-        return { payload: await gate(payload, context.conversationId, context) };
+        return {
+          payload: await filter(event.payload, context.conversationId, context, known?.wrapped ? undefined : known),
+        };
       }),
     LAST,
   );

@@ -1,9 +1,16 @@
 // Tells the addon when a session ends, and which sessions the host still has.
-import { plain, type Engine } from "../addon.js";
+import { AsyncResource } from "node:async_hooks";
+import { withoutNulls, type Ending, type Engine } from "../addon.js";
 import { messageOf, sdk, type PluginApi } from "./host.js";
 import { Shared } from "./shared.js";
 
-const CLEARS_HISTORY = new Set(["new", "reset", "idle", "daily"]);
+const ENDINGS: Record<string, Ending> = {
+  new: "reset",
+  reset: "reset",
+  idle: "reset",
+  daily: "reset",
+  deleted: "deleted",
+};
 const HOUR_MS = 3_600_000;
 
 const lastSweep = new Shared<number>("sweeps");
@@ -25,16 +32,15 @@ async function namesInHost({ config }: PluginApi): Promise<string[]> {
 
 export function registerRetention(api: PluginApi, engine: () => Engine): void {
   api.on("session_end", ({ sessionId, sessionKey, reason = "" }) => {
-    const session = plain({ id: sessionId, key: sessionKey });
-    if (reason === "deleted") engine().deleteSession(session);
-    if (CLEARS_HISTORY.has(reason)) engine().endSession(session);
+    const ending = ENDINGS[reason];
+    return ending && engine().endSession(withoutNulls({ id: sessionId, key: sessionKey }), ending);
   });
 
   const sweep = async (): Promise<void> => {
     if (Date.now() - (lastSweep.get("at") ?? 0) < HOUR_MS / 2) return;
     lastSweep.set("at", Date.now());
     try {
-      if (await engine().hasIdleSessions()) await engine().expire(await namesInHost(api));
+      await engine().expire(AsyncResource.bind(() => namesInHost(api)));
     } catch (error) {
       api.logger.warn(`FogClaw could not remove the values of old sessions. ${messageOf(error)}`);
     }

@@ -1,5 +1,5 @@
 // What the host said of each run, for the seams that are told less.
-import { plain, type Run, type SessionNames } from "../addon.js";
+import { withoutNulls, type Run, type SessionNames } from "../addon.js";
 import { sdk, type AgentContext, type PluginApi, type SessionEntry } from "./host.js";
 import { Shared } from "./shared.js";
 
@@ -27,7 +27,7 @@ export function describeRun(api: PluginApi, context: AgentContext, senderIsOwner
     : undefined;
   const forkedFrom = entry?.forkSource?.sessionKey ?? (entry?.forkedFromParent ? entry.parentSessionKey : undefined);
   const byPerson = (context.inputProvenance?.kind ?? "external_user") === "external_user";
-  return plain({
+  return withoutNulls({
     session: { id: context.sessionId, key: sessionKey, parentKey: entry?.spawnedBy ?? forkedFrom },
     chat: { channel: context.channel, id: context.chatId },
     senderIsOwner,
@@ -40,7 +40,7 @@ export function describeRun(api: PluginApi, context: AgentContext, senderIsOwner
 }
 
 export function sessionOf(context: AgentContext): SessionNames {
-  return runs.get(context.runId)?.run.session ?? plain({ id: context.sessionId, key: context.sessionKey });
+  return runs.get(context.runId)?.run.session ?? withoutNulls({ id: context.sessionId, key: context.sessionKey });
 }
 
 export function workspaceOf(api: PluginApi, { runId, sessionId, agentId }: AgentContext): string {

@@ -1,8 +1,8 @@
 // `openclaw fogclaw setup`: the addon plans, and the host writes its own configuration.
 import { createInterface } from "node:readline/promises";
 import { fileURLToPath } from "node:url";
-import { addon, plain } from "../addon.js";
-import { faultOf } from "../provider/complete.js";
+import { addon, json } from "../addon.js";
+import { faultOf } from "../provider/models.js";
 import { readConfig, writeConfig } from "./config-file.js";
 import { stateFolder, type HostConfig } from "./host.js";
 
@@ -30,18 +30,18 @@ export async function setup(options: {
   if (options.local) await checkAnswers(options.local, snapshot.runtimeConfig);
   const state = await stateFolder();
   const { summary, config, journal } = addon.proposeSetup({
-    config: plain(snapshot.sourceConfig),
+    config: json(snapshot.sourceConfig),
     state,
     folders: [process.cwd(), state, `${state}/extensions/fogclaw`, fileURLToPath(new URL("../..", import.meta.url))],
     undo: options.undo === true,
-    reviewer: options.reviewer ?? null,
-    local: options.local ?? null,
+    reviewer: options.reviewer,
+    local: options.local,
   });
   console.log(summary);
   if (!config) return;
   if (!options.yes && !(await confirm("Make these changes?"))) return console.log("Nothing was changed.");
 
-  await writeConfig(snapshot, config as HostConfig);
+  await writeConfig(snapshot, JSON.parse(config));
   addon.keepSetupJournal(state, journal);
   console.log(
     "\nDone. If the gateway is running, restart it: openclaw gateway restart\nTo check the result: openclaw fogclaw doctor",

@@ -1,5 +1,5 @@
 // Takes the strings out of a structure for the addon, and puts its answers back.
-import { MAX_DEPTH, TOO_DEEP, type Changes } from "../addon.js";
+import { MAX_DEPTH, TOO_DEEP, type Change, type Field } from "../addon.js";
 
 export type Visit = (text: string, path: string) => string;
 
@@ -24,7 +24,7 @@ export function mapStrings<T>(whole: T, visit: Visit, skips?: RegExp): T {
 export interface Gathered<T, Note> {
   texts: string[];
   notes: Note[];
-  rebuild(changes: Changes): T;
+  rebuild(changes: Change[]): T;
 }
 
 /** `walk` is run once to collect the texts, and again by `rebuild`. */
@@ -36,9 +36,18 @@ export function gather<T, Note = string>(walk: (visit: (text: string, note: Note
     notes.push(note);
     return text;
   });
-  const rebuild = (changes: Changes): T => {
+  const rebuild = (changes: Change[]): T => {
+    const changed = new Map(changes.map(({ index, text }) => [index, text]));
     let at = 0;
-    return walk((text) => changes[at++] ?? text);
+    return walk((text) => changed.get(at++) ?? text);
   };
   return { texts, notes, rebuild };
+}
+
+/** The keys and strings of a call's parameters. */
+export function fieldsOf<T>(params: T): { fields: Field[]; rebuild(changes: Change[]): T } {
+  const { notes, rebuild } = gather<T, Field>((visit) =>
+    mapStrings(params, (text, path) => visit(text, { path, text })),
+  );
+  return { fields: notes, rebuild };
 }

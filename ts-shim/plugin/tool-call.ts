@@ -1,6 +1,5 @@
 // What the host knows of a tool call, in the form that the addon takes.
-import type { RiskLevel } from "../../index.js";
-import { plain, type ToolCall } from "../addon.js";
+import { json, type RiskLevel, type ToolCall } from "../addon.js";
 import { scopedRegistry, sdk, type PluginApi, type PluginRegistry, type ToolContext, type ToolEvent } from "./host.js";
 import { describeRun, headless, runs, workspaceOf } from "./runs.js";
 
@@ -21,17 +20,25 @@ async function isSandboxedByHost(api: PluginApi, { agentId, sessionKey }: ToolCo
     .sandboxed;
 }
 
-export async function describeCall(api: PluginApi, event: ToolEvent, context: ToolContext): Promise<ToolCall> {
+export async function describeCall(
+  api: PluginApi,
+  event: ToolEvent,
+  context: ToolContext,
+): Promise<Omit<ToolCall, "fields">> {
   const known = runs.get(context.runId);
   const run = known?.run ?? describeRun(api, context, headless || context.requester?.senderIsOwner === true);
-  return plain({
+  return {
     run,
+    // A call behind tool search has an id such as `tool_search_code:<outer id>:<tool>:1`.
+    callId: event.toolCallId?.match(/^tool_search_code:(.+):[^:]+:\d+$/)?.[1] ?? event.toolCallId,
     tool: event.toolName,
-    params: event.params,
+    params: json(event.params),
     codeMode: event.toolKind === "code_mode_exec",
     reveals: known?.reveals ?? false,
     cwd: workspaceOf(api, context),
     hostSandbox: event.toolName === "exec" && (await isSandboxedByHost(api, context)),
     declared: await declaredLevel(event.toolName),
-  });
+    // Set by the guardian that install.sh builds into a source checkout.
+    guardedElsewhere: Reflect.get(globalThis, Symbol.for("fogclaw.builtInGuardian")) === true,
+  };
 }

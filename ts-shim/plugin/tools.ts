@@ -1,10 +1,13 @@
 // The agent's tools: for scanning and cleaning a text, and for asking to see a value.
-import { plain, type Engine, type Inspection, type SessionNames } from "../addon.js";
+import { json, type Engine } from "../addon.js";
 import type { PluginApi } from "./host.js";
 import { sessionOf } from "./runs.js";
 
-const string = (description: string, choices?: string[]): object =>
-  plain({ type: "string", description, enum: choices });
+const string = (description: string, choices?: string[]): object => ({
+  type: "string",
+  description,
+  ...(choices && { enum: choices }),
+});
 const strings = (description: string): object => ({ type: "array", items: { type: "string" }, description });
 
 const TEXT = {
@@ -13,7 +16,7 @@ const TEXT = {
 };
 const STRATEGY = { strategy: string("What stands in a value's place", ["token", "mask", "hash"]) };
 
-const INSPECTIONS: [Inspection, description: string, properties: object][] = [
+const INSPECTIONS: [name: string, description: string, properties: object][] = [
   ["scan", "Find personal data and secrets in a text. Returns labels, positions and confidence, but no value.", TEXT],
   ["preview", "Show what FogClaw's policy would block, warn of and redact in a text.", { ...TEXT, ...STRATEGY }],
   [
@@ -55,10 +58,8 @@ const REQUESTS: [name: string, description: string, properties: object, required
 ];
 
 export function registerTools(api: PluginApi, engine: () => Engine): void {
-  function register(
-    [verb, description, properties, required]: (typeof REQUESTS)[number],
-    run: (session: SessionNames, params: Record<string, unknown>) => Promise<object>,
-  ): void {
+  const inspections = INSPECTIONS.map((tool): (typeof REQUESTS)[number] => [...tool, ["text"]]);
+  for (const [verb, description, properties, required] of [...inspections, ...REQUESTS]) {
     const name = `fogclaw_${verb}`;
     api.registerTool(
       (context) => ({
@@ -67,19 +68,15 @@ export function registerTools(api: PluginApi, engine: () => Engine): void {
         description,
         parameters: { type: "object", properties, required },
         async execute(_id, params) {
-          const details = await run(sessionOf(context), params);
-          return { content: [{ type: "text", text: JSON.stringify(details) }], details };
+          const text = await engine().runOwnTool({
+            session: sessionOf(context),
+            tool: name,
+            params: json(params ?? {}),
+          });
+          return { content: [{ type: "text", text }], details: JSON.parse(text) };
         },
       }),
       { name },
     );
-  }
-  for (const tool of INSPECTIONS) {
-    register([...tool, ["text"]], (session, { text, strategy, custom_labels }) =>
-      engine().inspect(session, tool[0], String(text), plain(strategy), custom_labels),
-    );
-  }
-  for (const tool of REQUESTS) {
-    register(tool, (session, params) => engine().accessTool(session, `fogclaw_${tool[0]}`, plain(params ?? {})));
   }
 }

@@ -5,14 +5,14 @@ import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Recording, Trial } from "../addon.js";
+import type { Json, Recording, Trial } from "../addon.js";
 import { startRecorder } from "../provider/recorder.js";
 import { messageOf } from "./host.js";
 
 const PATIENCE_SECONDS = 180;
 
 /** Set in the trial's own process. It has its own store, so that the user's gets no planted value. */
-export const trial: { settings: object; state: string; url: string } | undefined =
+export const trial: { settings: Json; state: string; url: string } | undefined =
   process.env.FOGCLAW_TRIAL === undefined ? undefined : JSON.parse(process.env.FOGCLAW_TRIAL);
 
 /** Resolves to why the turn failed, if it did. */
@@ -41,11 +41,11 @@ export async function tryOut(plan: Trial): Promise<Recording> {
     await mkdir(workspace);
     await Promise.all(Object.entries(plan.files).map(([name, text]) => writeFile(join(workspace, name), text)));
     const failed = await runTurn(plan, workspace, { settings: plan.settings, state, url: recorder.url });
-    if (failed !== undefined) return { failed };
-    const edited = recorder.edited && (await readFile(join(workspace, recorder.edited), "utf8"));
-    return { received: { bodies: recorder.bodies.join("\n"), edited: edited ?? null } };
+    if (failed !== undefined) return { outcome: "failed", why: failed };
+    const edited = recorder.hasEdited ? await readFile(join(workspace, plan.edited), "utf8") : undefined;
+    return { outcome: "received", bodies: recorder.bodies.join("\n"), edited };
   } catch (error) {
-    return { failed: messageOf(error) };
+    return { outcome: "failed", why: messageOf(error) };
   } finally {
     recorder.close();
     await rm(state, { recursive: true, force: true });

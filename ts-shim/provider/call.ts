@@ -1,15 +1,14 @@
-// One model call: route it, redact the request, call the real model, reveal the reply.
-import { addon, plain, type Engine, type Routing, type SessionNames } from "../addon.js";
-import { rememberCalls, unmasked } from "../plugin/masks.js";
+// One model call: the engine prepares the request, the real model is called, and the engine restores the reply.
+import type { Engine, Prepared, Request, SessionNames } from "../addon.js";
 import { headless, runs, sessionOfCall } from "../plugin/runs.js";
-import { complete } from "./complete.js";
+import { gather, mapStrings } from "../plugin/strings.js";
 import { endingOnFailure } from "./local-failure.js";
+import { hostModels } from "./models.js";
 import { forgetModel, realModel, type Place } from "./real-model.js";
-import { relabelled, revealed, withNotice, type Revealer } from "./reply.js";
-import { isAwaited, isSideQuestion, lastPrompt, textsOf } from "./request.js";
-import { shortened } from "./shorten.js";
+import { relabelled, restored, withNotice } from "./reply.js";
+import { isAwaited, isSideQuestion, segmentsOf } from "./request.js";
 import type { Context, Model, Options, Stream, StreamFn } from "./stream.js";
-import { patiently, switchedTransport } from "./switched.js";
+import { keepWaiting, switchedTransport } from "./switched.js";
 
 export interface Call {
   place: Place;
@@ -26,90 +25,94 @@ export const nameOf = ({ provider, id }: Model): string => `${provider}/${id}`;
 /** Resolves once the transport has been called, since the host then looks at what that did with its options. */
 export async function callModel(engine: Engine, call: Call): Promise<Stream> {
   const { place, model: asked, options } = call;
-  const session = await sessionOfCall(options, isAwaited(call.context));
-  if (headless && options.sessionId) await admitHeadless(engine, options.sessionId, call);
-  const known = runs.get(options.sessionId);
-  const cwd = known?.cwd ?? runs.get(session.id)?.cwd ?? place.workspaceDir;
+  const about = await describeCall(call);
+  const { session, run, cwd } = about;
 
-  const route = async (masked: Context): Promise<[Routing, Context]> => {
-    const request = await unmasked(engine, session, cwd, masked);
-    const { texts = [], notes = [], rebuild } = engine.routes ? textsOf(request, asked) : {};
-    const about = { session, model: nameOf(asked), turn: options.sessionId !== undefined, cwd };
-    const routed = await engine.route(
-      plain({ ...about, parts: notes.map(({ part }) => part), calls: notes.map((note) => note.call) }),
-      texts,
-    );
-    return [routed.routing, rebuild && routed.texts.some((text) => text !== null) ? rebuild(routed.texts) : request];
-  };
-  const [routing, context] = await route(call.context);
+  async function prepare(context: Context, unchecked?: boolean): Promise<[Prepared, Context]> {
+    const { segments, rebuild } = segmentsOf(context);
+    const overhead = JSON.stringify(context.tools ?? []).length;
+    const stopWaiting = await keepWaiting(options);
+    const request = { ...about, unchecked, segments, overhead };
+    const prepared = await Promise.resolve()
+      .then(() => engine.prepareRequest(request, hostModels(place, options.signal)))
+      .finally(stopWaiting);
+    return [prepared, rebuild(prepared)];
+  }
+  const [prepared, context] = await prepare(call.context, about.unchecked);
+  if (run && prepared.reveals !== undefined)
+    runs.set(session.id, { run, reveals: prepared.reveals, wrapped: true, cwd });
 
-  const outgoing = async (request: Context, model: Model): Promise<Context> => {
-    if (routing.asItIs) engine.checkLocal(routing.model, model.baseUrl);
-    const { texts, notes, rebuild } = textsOf(request, model);
-    const parts = notes.map(({ part }) => part);
-    const sent = rebuild(await engine.redactRequest(session, routing.model, texts, parts));
-    const guided = [sent.systemPrompt, addon.GUIDANCE].filter(Boolean).join("\n\n");
-    return routing.asItIs ? sent : { ...sent, systemPrompt: guided };
+  const onSameModel = async (further: Context): Promise<Context | undefined> => {
+    const [{ model, failure }, sent] = await prepare(further);
+    return model === prepared.model && !failure ? sent : undefined;
   };
-  const alsoOutgoing = async (request: Context): Promise<Context | undefined> => {
-    const [again, screened] = await route(request);
-    return again.model === routing.model ? outgoing(screened, asked) : undefined;
-  };
-
   // The host adds the session's id, for the provider's cache, only to a transport of its own choosing.
-  const inSession = isSideQuestion(context) || options.requestId?.includes(":compaction:");
-  const own = guardSideDoors(inSession ? { sessionId: session.id, ...options } : options, alsoOutgoing);
-  const stream =
-    routing.model === nameOf(asked)
-      ? await call.transport(asked, await outgoing(context, asked), own)
-      : relabelled(
-          patiently(
-            sendElsewhere(routing, call, (model) => outgoing(context, model)),
-            options,
-          ),
-          asked,
-        );
-  const answered = routing.whenDown ? endingOnFailure(stream, routing.whenDown, asked, options) : stream;
-  const revealer = revealerFor(engine, session, call);
-  const reply = revealer ? revealed(rememberCalls(engine, session, answered), revealer) : answered;
-  const read = known !== undefined && !known.run.subagent && !known.run.scheduled;
-  return routing.notice && read ? withNotice(reply, routing.notice, () => engine.markTold(session)) : reply;
+  const inSession = isSideQuestion(call.context) || options.requestId?.includes(":compaction:");
+  const own = guardSideDoors(inSession ? { sessionId: session.id, ...options } : options, onSameModel);
+  let stream =
+    prepared.model === nameOf(asked) && !prepared.failure
+      ? await call.transport(asked, context, own)
+      : relabelled(sendElsewhere(prepared, { ...call, context }), asked);
+  if (prepared.whenDown) stream = endingOnFailure(stream, prepared.whenDown, asked, options);
+
+  // A summary keeps its placeholders, and a title may be shown to anyone.
+  if (!options.sessionId && !isSideQuestion(call.context)) return stream;
+  const reveals = runs.get(options.sessionId ?? session.key)?.reveals ?? false;
+  const restore = (text: string, unfinished: boolean): ReturnType<Engine["restoreReply"]> =>
+    engine.restoreReply({ session, text, reveals, unfinished });
+  return recorded(engine, session, restored(stream, restore), prepared.notice);
 }
 
-async function* sendElsewhere(
-  { model: target, asItIs }: Routing,
-  { place, options }: Call,
-  outgoing: (model: Model) => Promise<Context>,
-): Stream {
-  const real = await realModel(target, place);
-  const summarise = async (instructions: string, text: string, maxTokens: number): Promise<string> =>
-    (await complete(target, place, [instructions, text], { signal: options.signal, maxTokens })).text;
-  const whole = await outgoing(real.model);
-  const context = asItIs ? await shortened(whole, real.model, summarise) : whole;
-  for await (const event of await switchedTransport(real, place)(real.model, context, options)) {
-    if (event.error) forgetModel(target, place);
-    yield event;
+async function describeCall({ place, model, context, options }: Call): Promise<Omit<Request, "segments">> {
+  const session = await sessionOfCall(options, isAwaited(context));
+  const known = runs.get(options.sessionId);
+  // Whoever started `agent exec` has the machine. Of any other run that no hook has announced, nothing is known.
+  const unannounced = {
+    session,
+    chat: {},
+    senderIsOwner: headless,
+    direct: headless,
+    relayed: !headless,
+    subagent: false,
+    scheduled: false,
+  };
+  return {
+    session,
+    model: nameOf(model),
+    baseUrl: model.baseUrl,
+    run: options.sessionId === undefined ? undefined : (known?.run ?? unannounced),
+    unchecked: headless && !known,
+    cwd: known?.cwd ?? runs.get(session.id)?.cwd ?? place.workspaceDir,
+  };
+}
+
+async function* sendElsewhere({ model, failure }: Prepared, { place, context, options }: Call): Stream {
+  if (failure) throw new Error(failure);
+  const real = await realModel(model, place);
+  const stopWaiting = await keepWaiting(options);
+  try {
+    for await (const event of await switchedTransport(real, place)(real.model, context, options)) {
+      if (event.error) forgetModel(model, place);
+      yield event;
+    }
+  } finally {
+    stopWaiting();
   }
 }
 
-/** Does what `before_agent_run` would have done. */
-async function admitHeadless(engine: Engine, id: string, { context, place }: Call): Promise<void> {
-  if (runs.get(id)) return;
-  const run = { session: { id }, chat: {}, senderIsOwner: true, direct: true, relayed: false, subagent: false };
-  const { refusal, reveals } = await engine.admit(run, lastPrompt(context));
-  if (refusal) throw new Error(refusal);
-  engine.hear(run, id, lastPrompt(context));
-  runs.set(id, { run, reveals, wrapped: true, cwd: place.workspaceDir });
-}
-
-/** Only a reply is revealed. A summary keeps its placeholders, and a title may be shown to anyone. */
-function revealerFor(engine: Engine, session: SessionNames, { context, options }: Call): Revealer | undefined {
-  if (!options.sessionId && !isSideQuestion(context)) return undefined;
-  const toOwner = runs.get(options.sessionId ?? session.key)?.reveals ?? false;
-  return {
-    piece: (text) => engine.revealPiece(session, text, toOwner),
-    whole: (text) => engine.reveal(session, text, toOwner),
-  };
+/** Shows the engine the finished reply, before the host masks and stores it. */
+async function* recorded(engine: Engine, session: SessionNames, stream: Stream, notice: string | undefined): Stream {
+  for await (const event of stream) {
+    const noticed = notice === undefined ? undefined : withNotice(event, notice);
+    if (event.message) {
+      const calls = event.message.content
+        .filter(({ type }) => type === "toolCall")
+        .map((block) => ({ id: String(block.id), texts: gather((visit) => mapStrings(block.arguments, visit)).texts }));
+      // A failure to store it fails the next step.
+      engine.recordReply({ session, calls, noticeShown: noticed !== undefined }).catch(() => {});
+    }
+    yield* noticed ?? [event];
+  }
 }
 
 /**

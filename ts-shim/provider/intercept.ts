@@ -1,7 +1,7 @@
 // Puts FogClaw between the host and every provider's transport. The host goes on working with the real provider, so
 // its credentials, their rotation and the user's settings for it hold. No hook can do this: `wrapStreamFn` and
 // `createStreamFn` are asked only of the plugin that owns a provider, so they are added to each such plugin here.
-import { addon, plain } from "../addon.js";
+import { addon, json } from "../addon.js";
 import { hostLibrary, type HostConfig, type PluginApi } from "../plugin/host.js";
 import { everywhere } from "../plugin/shared.js";
 import type { Call } from "./call.js";
@@ -56,7 +56,7 @@ const currentConfig = (): HostConfig | null =>
 /** Between two copies, the settings tell whether another will come. */
 function isOn(): boolean {
   const config = currentConfig();
-  return config === null || addon.isSwitchedOn(plain(config));
+  return config === null || addon.isSwitchedOn(json(config));
 }
 
 const providersIn = (config: HostConfig | null): string[] =>
@@ -117,7 +117,7 @@ function refuseTheRest(): void {
   const { buildModelFetch } = host;
   if (state.patched.has(buildModelFetch)) return;
   host.buildModelFetch = (model: Model, ...rest) => {
-    if (!isCleared(model) && protector()) throw new Error(addon.notWrapped(`${model.provider}/${model.id}`));
+    if (!isCleared(model) && protector()) throw new Error(addon.unprotectedCall(`${model.provider}/${model.id}`));
     return buildModelFetch(model, ...rest);
   };
   state.patched.add(host.buildModelFetch);

@@ -1,6 +1,6 @@
 // The provider behind references of the form `fogclaw/<provider>/<model>`. The host treats such a model as one of its
 // own runtime, with no way of its own to reach the real provider: no other program runs it, and `pdf` uploads nothing.
-import { addon, plain } from "../addon.js";
+import { addon, json } from "../addon.js";
 import { scopedRegistry, type PluginApi } from "../plugin/host.js";
 import { nameOf, type Call } from "./call.js";
 import {
@@ -69,7 +69,8 @@ function wrappedCopy({ model }: RealModel, id: string): Model {
 function enlist(model: Model, registry: Registry | undefined): void {
   const listed = registry?.sourceSnapshot?.models;
   if (!Array.isArray(listed) || !Object.isExtensible(listed)) return;
-  if (!listed.some(({ provider, id }) => provider === model.provider && id === model.id)) listed.push(plain(model));
+  if (!listed.some(({ provider, id }) => provider === model.provider && id === model.id))
+    listed.push(JSON.parse(json(model)));
 }
 
 /** After a failed call, the next one looks the credential up afresh. */
@@ -91,7 +92,7 @@ export function registerPrefix(api: PluginApi, protect?: (call: Call) => Promise
   followReloads(api);
   // On the real model, a run gets the user's tool policy for that provider, and its credentials in rotation.
   api.on("before_model_resolve", async (_, { modelProviderId, modelId = "", agentId }) => {
-    const real = modelProviderId === "fogclaw" && addon.inOwnRuntime(plain(api.config), agentId, modelId);
+    const real = modelProviderId === "fogclaw" && addon.inOwnRuntime(json(api.config), agentId, modelId);
     return real && (await isLoaded(real.provider))
       ? { providerOverride: real.provider, modelOverride: real.id }
       : undefined;

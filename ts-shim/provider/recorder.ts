@@ -15,8 +15,7 @@ interface Request {
 export interface Recorder {
   url: string;
   bodies: string[];
-  /** The file that it wrote back, once it has. */
-  edited?: string;
+  hasEdited: boolean;
   close(): void;
 }
 
@@ -45,21 +44,20 @@ export function toRecorder(call: Call, baseUrl: string): Call {
   };
 }
 
-export async function startRecorder({ calls, edit }: Trial): Promise<Recorder> {
+export async function startRecorder({ calls, edited, oldText, newText }: Trial): Promise<Recorder> {
   function nextCall({ messages, tools = [] }: Request): ScriptedCall | undefined {
     if (!calls.every(({ name }) => tools.some((tool) => tool.function.name === name))) return undefined;
     const results = messages.filter(({ role }) => role === "tool");
     if (results.length !== calls.length) return calls[results.length];
-    const { path } = calls.at(-1)!.arguments as { path: string };
-    recorder.edited = path;
-    return { name: "write", arguments: { path, content: results.at(-1)!.content.replace(...edit) } };
+    recorder.hasEdited = true;
+    const content = results.at(-1)!.content.replace(oldText, newText);
+    return { name: "write", arguments: JSON.stringify({ path: edited, content }) };
   }
 
   function answer(request: Request): object {
     const call = nextCall(request);
     if (!call) return { index: 0, delta: { role: "assistant", content: "ok" }, finish_reason: "stop" };
-    const called = { name: call.name, arguments: JSON.stringify(call.arguments) };
-    const tool_calls = [{ index: 0, id: `call${recorder.bodies.length}`, type: "function", function: called }];
+    const tool_calls = [{ index: 0, id: `call${recorder.bodies.length}`, type: "function", function: call }];
     return { index: 0, delta: { role: "assistant", tool_calls }, finish_reason: "tool_calls" };
   }
 
@@ -74,6 +72,6 @@ export async function startRecorder({ calls, edit }: Trial): Promise<Recorder> {
   );
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
-  const recorder: Recorder = { url, bodies: [], close: () => server.close().closeAllConnections() };
+  const recorder: Recorder = { url, bodies: [], hasEdited: false, close: () => server.close().closeAllConnections() };
   return recorder;
 }

@@ -1,12 +1,9 @@
-// Passes a model's stream on to the host, with values revealed.
+// Passes a model's stream on to the host, with values restored.
+import type { ShownText } from "../addon.js";
 import { messageOf, sdk } from "../plugin/host.js";
 import type { Llm, Model, Options, Reply, Stream, StreamEvent } from "./stream.js";
 
-export interface Revealer {
-  /** What can be shown now, and how much of the end must wait for the next piece. */
-  piece(text: string): Promise<{ shown: string; waiting: number }>;
-  whole(text: string): Promise<string>;
-}
+type Restore = (text: string, unfinished: boolean) => Promise<ShownText>;
 
 /** The host's kind of stream, which ends in an event also if `open` fails. Resolves once `open` has. */
 export async function asHostStream(model: Model, options: Options, open: () => Promise<Stream>): Promise<Stream> {
@@ -30,7 +27,7 @@ export async function* relabelled(stream: Stream, { provider, id }: Pick<Model, 
   }
 }
 
-export async function* revealed(stream: Stream, reveal: Revealer): Stream {
+export async function* restored(stream: Stream, restore: Restore): Stream {
   const blocks = new Map<number, { shown: string; waiting: string }>();
   const withTexts = (reply: Reply, textOf: (text: string, index: number) => string): Reply => ({
     ...reply,
@@ -47,13 +44,12 @@ export async function* revealed(stream: Stream, reveal: Revealer): Stream {
     const index = event.contentIndex ?? 0;
     const { shown, waiting } = blocks.get(index) ?? { shown: "", waiting: "" };
     if (event.type === "text_delta") {
-      const text = waiting + event.delta;
-      const piece = await reveal.piece(text);
-      blocks.set(index, { shown: shown + piece.shown, waiting: text.slice(text.length - piece.waiting) });
+      const piece = await restore(waiting + event.delta, true);
+      blocks.set(index, { shown: shown + piece.shown, waiting: piece.waiting });
       if (piece.shown) yield soFar({ ...event, delta: piece.shown });
     } else if (event.type === "text_end") {
       if (waiting) yield { type: "text_delta", contentIndex: index, delta: waiting };
-      const content = await reveal.whole(event.content ?? "");
+      const content = (await restore(event.content ?? "", false)).shown;
       blocks.set(index, { shown: content, waiting: "" });
       yield soFar({ ...event, content });
     } else if (event.message ?? event.error) {
@@ -62,7 +58,7 @@ export async function* revealed(stream: Stream, reveal: Revealer): Stream {
       }
       const ended = (event.message ?? event.error)!;
       const texts = await Promise.all(
-        ended.content.map(({ type, text }) => (type === "text" ? reveal.whole(text ?? "") : "")),
+        ended.content.map(async ({ type, text }) => (type === "text" ? (await restore(text ?? "", false)).shown : "")),
       );
       const reply = withTexts(ended, (_, at) => texts[at]!);
       yield event.message ? { ...event, message: reply } : { ...event, error: reply };
@@ -83,18 +79,12 @@ export function* withText(done: StreamEvent & { message: Reply }, content: strin
   yield { ...done, message: ending(content) };
 }
 
-/** Adds a paragraph to the final answer, if there is one that the user will get. */
-export async function* withNotice(stream: Stream, notice: string, onShown: () => void): Stream {
-  for await (const event of stream) {
-    const { message } = event;
-    const said = message?.content.findLast(({ type }) => type === "text")?.text?.trim();
-    if (message && event.reason !== "toolUse" && said && !/^(NO_REPLY|HEARTBEAT_OK)$/.test(said)) {
-      onShown();
-      yield* withText({ ...event, message }, `\n\n${notice}`);
-    } else {
-      yield event;
-    }
-  }
+/** The events that add a paragraph to this one's answer, if it ends one that the user will get. */
+export function withNotice(event: StreamEvent, notice: string): Iterable<StreamEvent> | undefined {
+  const { message } = event;
+  const said = message?.content.findLast(({ type }) => type === "text")?.text?.trim();
+  const isRead = event.reason !== "toolUse" && said && !/^(NO_REPLY|HEARTBEAT_OK)$/.test(said);
+  return message && isRead ? withText({ ...event, message }, `\n\n${notice}`) : undefined;
 }
 
 export function blankReply({ api, provider, id }: Model, stopReason: string): Reply {

@@ -1,13 +1,11 @@
 // Finds every text in a model request, and says where it stands.
-import type { Part } from "../addon.js";
+import type { Part, Prepared, Segment } from "../addon.js";
 import type { Block } from "../plugin/host.js";
-import { REDACTED } from "../plugin/masks.js";
 import { headless } from "../plugin/runs.js";
-import { gather, mapStrings, type Gathered } from "../plugin/strings.js";
-import type { Context, Message, Model } from "./stream.js";
+import { gather, mapStrings } from "../plugin/strings.js";
+import type { Context, Message } from "./stream.js";
 
-/** A tool result comes with the call that it answers. */
-type Note = { part: Part; call?: object };
+type Note = Omit<Segment, "text">;
 type Visit = (text: string, note: Note) => string;
 
 /** Shorter ones only name the field that the reasoning came in. */
@@ -36,17 +34,17 @@ export function withRealNames(context: Context): Context {
   return { ...context, messages: context.messages.map(unwrapped) };
 }
 
-function partOf({ role, runtimeContextCarrier, [REDACTED]: redacted }: Message, text: string): Part {
+function partOf({ role, runtimeContextCarrier }: Message, text: string): Part {
   if (role === "assistant") return "reply";
   // Under `agent exec` no middleware has seen the tool results.
-  if (role === "toolResult") return headless && !redacted ? "unseenResult" : "result";
+  if (role === "toolResult") return headless ? "unseenResult" : "result";
   return runtimeContextCarrier || RELAYED.test(text) ? "relayed" : "prompt";
 }
 
-function mapJson<T>(value: T, part: Part, visit: Visit): T {
+function mapJson<T>(value: T, note: Note, visit: Visit): T {
   const bounded = mapStrings(value, (text) => text.toWellFormed());
   const json = JSON.stringify(bounded);
-  const visited = json && visit(json, { part });
+  const visited = json && visit(json, note);
   return visited === json ? bounded : JSON.parse(visited);
 }
 
@@ -56,23 +54,24 @@ function mapUnknown(block: Block, visit: Visit): Block {
     Object.fromEntries(Object.entries(block).filter(([key]) => known.includes(key) === areKnown));
   const unknown = members(false);
   if (Object.keys(unknown).length === 0) return block;
-  return { ...members(true), ...mapJson(unknown, "block", visit) } as Block;
+  return { ...members(true), ...mapJson(unknown, { part: "block" }, visit) } as Block;
 }
 
-function mapMessage(stored: Message, target: Model, calls: Map<unknown, object>, visit: Visit): Message {
+function mapMessage(stored: Message, number: number, visitInRequest: Visit): Message {
   const message = unwrapped(stored);
-  const mapText = (text: string): string =>
-    visit(text, { part: partOf(message, text), call: calls.get(message.toolCallId) });
+  const opensTurn = message.role === "user" && !message.runtimeContextCarrier;
+  const visit: Visit = (text, note) => visitInRequest(text, { ...note, message: number, opensTurn });
+  const callId = message.role === "toolResult" ? String(message.toolCallId) : undefined;
+  const mapText = (text: string): string => visit(text, { part: partOf(message, text), callId });
   const mapBlock = (block: Block): Block => {
     if (typeof block.text === "string") return { ...block, text: mapText(block.text) };
     if (block.type === "toolCall") {
-      calls.set(block.id, { name: block.name, arguments: block.arguments });
-      return { ...block, arguments: mapJson(block.arguments, "arguments", visit) };
+      const note: Note = { part: "arguments", callId: String(block.id), tool: String(block.name) };
+      return { ...block, arguments: mapJson(block.arguments, note, visit) };
     }
     if (block.type !== "thinking" || typeof block.thinking !== "string") return block;
-    const signed = String(block.thinkingSignature ?? "").length >= SIGNATURE_LENGTH;
-    const isOwn = signed && message.provider === target.provider;
-    return isOwn ? block : { ...block, thinking: visit(block.thinking, { part: "work" }) };
+    const signedBy = String(block.thinkingSignature ?? "").length >= SIGNATURE_LENGTH ? message.provider : undefined;
+    return { ...block, thinking: visit(block.thinking, { part: "work", signedBy }) };
   };
   const { content } = message;
   if (typeof content === "string") return { ...message, content: mapText(content) };
@@ -90,22 +89,32 @@ function mapTool(tool: { description?: string; parameters?: unknown }, visit: Vi
   };
 }
 
-export function textsOf(context: Context, target: Model): Gathered<Context, Note> {
-  const calls = new Map<unknown, object>();
-  return gather((visit: Visit) => ({
-    ...context,
-    systemPrompt: context.systemPrompt && visit(context.systemPrompt, { part: "system" }),
-    messages: context.messages.map((message) => mapMessage(message, target, calls, visit)),
-    tools: context.tools?.map((tool) => mapTool(tool, visit)),
-  }));
+/** `rebuild` makes the request that the engine has prepared. */
+export function segmentsOf(context: Context): { segments: Segment[]; rebuild(prepared: Prepared): Context } {
+  const gathered = gather<Context, Segment>((collect) => {
+    const visit: Visit = (text, note) => collect(text, { ...note, text });
+    return {
+      ...context,
+      systemPrompt: context.systemPrompt && visit(context.systemPrompt, { part: "system" }),
+      messages: context.messages.map((message, number) => mapMessage(message, number, visit)),
+      tools: context.tools?.map((tool) => mapTool(tool, visit)),
+    };
+  });
+  const rebuild = ({ changes, guidance, summary }: Prepared): Context => {
+    const sent = gathered.rebuild(changes);
+    const systemPrompt = guidance ? [sent.systemPrompt, guidance].filter(Boolean).join("\n\n") : sent.systemPrompt;
+    const start = summary ? [{ role: "user", content: summary.text, timestamp: 0 }] : [];
+    return { ...sent, systemPrompt, messages: [...start, ...sent.messages.slice(summary?.firstKept)] };
+  };
+  return { segments: gathered.notes, rebuild };
 }
 
-export function textOf(message: Message | undefined): string {
+function textOf(message: Message | undefined): string {
   const content = message?.content ?? "";
   return typeof content === "string" ? content : content.map((block) => block.text ?? "").join("\n");
 }
 
-export function lastPrompt({ messages }: Context): string {
+function lastPrompt({ messages }: Context): string {
   return textOf(messages.findLast((message) => message.role === "user" && !message.runtimeContextCarrier));
 }
 

@@ -1,7 +1,7 @@
 // A call to a model that we picked and the host did not: the local one, or the reviewer.
 import { hostInternal, hostLibrary, sdk } from "../plugin/host.js";
 import { asReal, transportOf, type Place, type RealModel } from "./real-model.js";
-import type { Context, Options, Stream, StreamFn } from "./stream.js";
+import type { Context, Options, StreamFn } from "./stream.js";
 import { cleared } from "./transport.js";
 
 /** Well inside the shortest time that the host waits for a cloud model. */
@@ -39,14 +39,10 @@ function withOwnSchemas(context: Context, real: RealModel, place: Place): Contex
   return { ...context, tools: cleaned ?? tools };
 }
 
-/** The host gives up on a cloud model that is silent for two minutes, and a local one can need longer to begin. */
-export async function* patiently(stream: Stream, { signal }: Options): Stream {
+/** The host gives up on a cloud model that is silent for two minutes, and a local one can need longer. Returns the way to stop. */
+export async function keepWaiting({ signal }: Options): Promise<() => void> {
   type Activity = { notifyLlmRequestActivity(signal: AbortSignal | undefined): void };
   const { notifyLlmRequestActivity } = await sdk<Activity>("provider-stream-shared");
   const timer = setInterval(() => notifyLlmRequestActivity(signal), SIGN_OF_LIFE_MS);
-  try {
-    yield* stream;
-  } finally {
-    clearInterval(timer);
-  }
+  return () => clearInterval(timer);
 }

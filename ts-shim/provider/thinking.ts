@@ -1,5 +1,5 @@
 // A wrapped model's thinking levels. The host would take them from its catalog, and asks before it has the model prepared.
-import { addon, plain } from "../addon.js";
+import { addon, json } from "../addon.js";
 import type { HostConfig } from "../plugin/host.js";
 import { Shared } from "../plugin/shared.js";
 import { release } from "./lease.js";
@@ -13,7 +13,7 @@ function profileOf(real: RealModel): object {
     object | undefined;
   const levels = reasoning ? ["off", "minimal", "low", "medium", "high"] : ["off"];
   const usual = { levels: levels.map((id) => ({ id })), defaultLevel: reasoning ? "medium" : "off" };
-  return { ...usual, ...plain(own) };
+  return { ...usual, ...JSON.parse(json(own)) };
 }
 
 export function thinkingProfile(reference: string): object | undefined {
@@ -23,10 +23,7 @@ export function thinkingProfile(reference: string): object | undefined {
 
 /** Keeps no model: one that was prepared during a reload would keep that reload from ending. */
 export async function learnProfiles(config: HostConfig): Promise<void> {
-  const wrapped = addon
-    .modelReferences(plain(config))
-    .flatMap((each) => (each.wrapped && each.model ? [each.model] : []));
-  for (const reference of new Set(wrapped)) {
+  for (const reference of new Set(addon.prefixedModels(json(config)))) {
     let real: RealModel | undefined;
     try {
       real = await prepare(reference, { config });

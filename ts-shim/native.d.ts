@@ -1,0 +1,528 @@
+// Generated from src/ by the build. Do not edit.
+
+/** A text that crosses unit for unit, lone surrogates too. */
+export type Utf16 = string;
+/** JSON text. */
+export type Json = string;
+
+/** Whether a run may start. */
+export interface Admission {
+  /** Why it must not. */
+  refusal?: string;
+  /** Whether its replies show real values. */
+  reveals: boolean;
+  /** For the host's log. */
+  warning?: string;
+}
+
+/** What came of a [`Question`]. */
+export type Answer = "yes" | "no" | "none";
+
+export interface CallRisk {
+  level: RiskLevel;
+  reason: string;
+}
+
+/** A new text for one of those that were handed in. The others stay byte for byte, and need not cross back. */
+export interface Change {
+  /** The place of the text that it replaces. */
+  index: number;
+  text: Utf16;
+}
+
+/** A conversation on a channel. */
+export interface Chat {
+  channel?: string;
+  id?: string;
+}
+
+/** Whether a call may run, and with what. */
+export interface CheckedCall {
+  /** Why it must not. */
+  refusal?: string;
+  /** It may only if the owner says yes to this. */
+  question?: Question;
+  /** To its fields. */
+  changes: Array<Change>;
+  /** An object with parameters to set after that. */
+  overrides?: Json;
+}
+
+/** The answer to a command of the owner's. */
+export interface CommandReply {
+  text: string;
+  /** The host is to start a fresh session. */
+  reset: boolean;
+}
+
+/** What came of a [`Completion`]. */
+export type Completed =
+  | { outcome: "answered"; text: string }
+  | { outcome: "cutOff"; text: string }
+  | { outcome: "timedOut" }
+  | { outcome: "failed"; cause: string };
+
+/** One question to a model. */
+export interface Completion {
+  model: string;
+  instructions: string;
+  text: string;
+  maxTokens: number;
+  timeoutMs?: number;
+}
+
+export type Decision = "pass" | "block" | "escalate";
+
+export class Detector {
+  constructor(settings: Json);
+  scan(text: string): Float64Array | null;
+  loadModel(): Promise<ModelState>;
+  scanWithModel(text: string, labels: Array<string>): Promise<Float64Array | null>;
+}
+
+/** How a session has ended. */
+export type Ending = "reset" | "deleted";
+
+export class Engine {
+  /** With `hostConfig` the host is the plugin's, and without it a source install. */
+  constructor(settings: Json, state: string, hostConfig?: Json | undefined | null);
+  recordMessage(message: Message): Promise<undefined>;
+  noticeFor(prompt: Utf16): Promise<string | null>;
+  checkPrompt(prompt: Prompt): Promise<Admission>;
+  prepareRequest(request: Request, models: HostModels): Promise<Prepared>;
+  restoreReply(reply: ReplyText): Promise<ShownText>;
+  recordReply(reply: FinishedReply): Promise<undefined>;
+  checkToolCall(call: ToolCall, models: HostModels): Promise<CheckedCall>;
+  recordAnswer(question: number, answer: Answer): Promise<undefined>;
+  runOwnTool(call: OwnToolCall): Promise<Json>;
+  filterResult(result: ToolResult): Promise<FilteredResult>;
+  filterStoredResult(result: StoredResult): StoredChanges;
+  filterOutbound(outbound: Outbound): Promise<Array<Change>>;
+  runOwnerCommand(session: SessionNames, words: string): Promise<CommandReply>;
+  endSession(session: SessionNames, ending: Ending): Promise<undefined>;
+  expire(inHost: () => Promise<string[]>): Promise<void>;
+  modelWarning(): string | null;
+}
+
+/** What the host has found. */
+export interface Facts {
+  hostVersion: string;
+  /** All of `openclaw.json`. */
+  config: Json;
+  state: string;
+  /** One for each model of the [`Tryout`]. */
+  probes: Array<Probe>;
+  recording?: Recording;
+}
+
+/** One string among a call's arguments. `params` has them too, but not lone surrogates. */
+export interface Field {
+  /** The keys that lead to it, joined by dots. It is empty for a key. */
+  path: string;
+  text: Utf16;
+}
+
+/** How a result must change. */
+export interface FilteredResult {
+  /** To the content. */
+  changes: Array<Change>;
+  /** A text to add to it. */
+  note?: string;
+  /** The details hold what was withheld from the content. */
+  dropDetails: boolean;
+}
+
+/** A reply that has ended. */
+export interface FinishedReply {
+  session: SessionNames;
+  calls: Array<WrittenCall>;
+  /** The user was given the request's notice. */
+  noticeShown: boolean;
+}
+
+/** What a model is told about placeholders. */
+export const GUIDANCE: string;
+
+/** The host's models, with its credentials. */
+export interface HostModels {
+  complete: (completion: Completion) => Promise<Completed>;
+  describe: (model: string) => Promise<ModelFacts>;
+}
+
+/** A message that has arrived, perhaps while a run is under way. */
+export interface Message {
+  run: Run;
+  /** Set if it is known to start this run. */
+  runId?: string;
+  text: Utf16;
+}
+
+/** Where a model is, and how much it takes. */
+export interface ModelFacts {
+  baseUrl?: string;
+  /** In tokens. */
+  window?: number;
+  maxTokens?: number;
+}
+
+/** A model without its profile. */
+export interface ModelName {
+  provider: string;
+  id: string;
+}
+
+export interface ModelState {
+  loaded: boolean;
+  /** Set the first time that there is no model. */
+  warning?: string;
+}
+
+/** A message that is about to go to a channel. */
+export interface Outbound {
+  session: SessionNames;
+  chat: Chat;
+  texts: Array<Utf16>;
+  /** Set for a reply whose stream did not pass us: whether its run shows real values. */
+  reveals?: boolean;
+}
+
+/** What a command prints, and its exit code. */
+export interface Outcome {
+  output: string;
+  code: number;
+}
+
+/** A call of one of our own tools. */
+export interface OwnToolCall {
+  session: SessionNames;
+  tool: string;
+  params: Json;
+}
+
+/** Where a text stands in a model request. */
+export type Part =
+  "system" | "tool" | "prompt" | "relayed" | "result" | "unseenResult" | "reply" | "work" | "arguments" | "block";
+
+/** What to send, and where. */
+export interface Prepared {
+  model: string;
+  /** To the segments. */
+  changes: Array<Change>;
+  /** To add to the system prompt. */
+  guidance?: string;
+  /** To put in the place of the history's start. */
+  summary?: Summary;
+  /** If the model fails, the turn fails with this, and no other model is tried. */
+  whenDown?: string;
+  /** It has failed already, in this way, and nothing is to be sent. */
+  failure?: string;
+  /** For the user, who does not know yet that the session went local. */
+  notice?: string;
+  /** For an unchecked run: whether its replies show real values. */
+  reveals?: boolean;
+}
+
+/** Whether a model answers. */
+export interface Probe {
+  model: string;
+  /** Why it does not. */
+  fault?: string;
+}
+
+/** A run that is about to start. */
+export interface Prompt {
+  run: Run;
+  runId?: string;
+  text: Utf16;
+  /** The conversation so far, if this process has not seen it. */
+  history?: Utf16;
+  /** The run's model, if another program runs it. */
+  modelElsewhere?: string;
+}
+
+/** What setup would do. */
+export interface Proposal {
+  /** What will change and what cannot be protected, for the user. */
+  summary: string;
+  /** `None` if nothing changes. */
+  config?: Json;
+  /** To keep once the change is made. */
+  journal: Json;
+}
+
+/** All that the owner is asked about one call. */
+export interface Question {
+  /** For [`Engine::record_answer`]. */
+  id: number;
+  text: string;
+}
+
+/** What came of a [`Trial`]. */
+export type Recording =
+  | {
+      outcome: "received"; /** Of all requests. */
+      bodies: string; /** The edited file. `None` if the agent has no tools for files. */
+      edited?: string;
+    }
+  | { outcome: "failed"; why: string };
+
+export interface Redaction {
+  entities?: Float64Array;
+  /** One line for each entity. JavaScript puts them into the text, which then need not cross back. */
+  standIns: string;
+  restorable: boolean;
+}
+
+/** A reply, or as much of it as has not been shown. */
+export interface ReplyText {
+  session: SessionNames;
+  text: Utf16;
+  /** What [`Engine::check_prompt`] said of the run. */
+  reveals: boolean;
+  /** More of it is to come. */
+  unfinished: boolean;
+}
+
+/** A diagnosis, as the command prints it. */
+export interface Report {
+  ok: boolean;
+  text: string;
+  json: Json;
+}
+
+/** A call that the host wants to make to a model. */
+export interface Request {
+  /** It has no name if the host does not say which session the call is for. */
+  session: SessionNames;
+  /** As `provider/model`. */
+  model: string;
+  baseUrl?: string;
+  /** The run of which it is a step. A side call, such as a title, has none. */
+  run?: Run;
+  /** The host did not ask before it started the run, so its latest prompt is checked now. */
+  unchecked?: boolean;
+  cwd?: string;
+  segments: Array<Segment>;
+  /** The characters that it has beside its segments, as in the schemas of its tools. */
+  overhead?: number;
+}
+
+export type RiskLevel = "safe" | "mutating" | "destructive";
+
+/** Where one text would go. */
+export interface Route {
+  /** `local` or `cloud`. */
+  route: "local" | "cloud";
+  model: string | null;
+  sensitivity: Sensitivity;
+  rule: string | null;
+  /** The labels that are hidden before a cloud model sees the text. */
+  masked: Array<string>;
+}
+
+export interface Ruling {
+  decision: Decision;
+  level: RiskLevel;
+  reason: string;
+}
+
+/** What the host says of a run. */
+export interface Run {
+  session: SessionNames;
+  chat: Chat;
+  senderIsOwner: boolean;
+  /** The chat is between the agent and one person. */
+  direct: boolean;
+  /** Another session or the host itself wrote the prompt. */
+  relayed: boolean;
+  subagent: boolean;
+  /** The prompt is the text of a scheduled job. */
+  scheduled: boolean;
+  /** The session that relayed the prompt. */
+  sourceKey?: string;
+}
+
+/** A tool call of the recorder's. */
+export interface ScriptedCall {
+  name: string;
+  arguments: Json;
+}
+
+/** One text of a request. */
+export interface Segment {
+  text: Utf16;
+  part: Part;
+  /** The number of its message in the history. */
+  message?: number;
+  /** Its message starts a turn, so a history that is cut before it loses no tool call of a later result. */
+  opensTurn?: boolean;
+  /** The tool call whose arguments or result it is. */
+  callId?: string;
+  /** The tool, for arguments. */
+  tool?: string;
+  /** For reasoning: the provider that signed it, and must get it back as it is. */
+  signedBy?: string;
+}
+
+export type Sensitivity = "public" | "internal" | "sensitive" | "critical";
+
+/** What the host calls a session. Each of its seams gives only some of these. */
+export interface SessionNames {
+  id?: string;
+  key?: string;
+  /** The key of the session that spawned or forked this one. */
+  parentKey?: string;
+}
+
+/** What the user asked of setup. */
+export interface SetupRequest {
+  /** The host's configuration, with the files that it includes. */
+  config: Json;
+  state: string;
+  /** Where a `fogclaw.config.json` may be, the likeliest first. */
+  folders: Array<string>;
+  undo: boolean;
+  /** Turns the guardian on, with this model. */
+  reviewer?: string;
+  /** Turns the router on, with this model. */
+  local?: string;
+}
+
+/** A reply as its reader may see it. */
+export interface ShownText {
+  shown: Utf16;
+  /** Its end, which may be the start of a placeholder, and belongs before the next piece. */
+  waiting: Utf16;
+}
+
+/** How the details of a stored result must change. */
+export interface StoredChanges {
+  changes: Array<Change>;
+}
+
+/** A result's details as the host is about to store them. */
+export interface StoredResult {
+  callId: string;
+  details: Array<Utf16>;
+}
+
+/** What stands for the start of a history. */
+export interface Summary {
+  /** The first message that stays. */
+  firstKept: number;
+  /** A message of the user's, to put before it. */
+  text: string;
+}
+
+/** A call that the host is about to run. */
+export interface ToolCall {
+  run: Run;
+  /** That of the call whose result the model will get. */
+  callId?: string;
+  tool: string;
+  params: Json;
+  /** The keys and strings of `params`, in order. JSON text would not keep a lone surrogate. */
+  fields: Array<Field>;
+  /** It runs a script that calls other tools. */
+  codeMode?: boolean;
+  /** What [`Engine::check_prompt`] said of the run. */
+  reveals?: boolean;
+  cwd?: string;
+  /** What the tool's plugin says of it. */
+  declared?: RiskLevel;
+  /** The host runs this session's commands in a sandbox of its own. */
+  hostSandbox?: boolean;
+  /** Another copy of the guardian rules on it. */
+  guardedElsewhere?: boolean;
+}
+
+/** What a tool has returned. */
+export interface ToolResult {
+  session: SessionNames;
+  callId: string;
+  tool: string;
+  /** The call's, as JSON. */
+  arguments: Utf16;
+  cwd?: string;
+  /** The texts that the model gets. */
+  content: Array<Utf16>;
+  /** The strings of the data that the host keeps beside them. */
+  details: Array<Utf16>;
+}
+
+/** A turn for the host to run. */
+export interface Trial {
+  /** The user's own, but for what would send the request elsewhere or start a download. */
+  settings: Json;
+  /** The user's reference, as it is written. `None` if the host picks the model. */
+  model?: string;
+  /** The workspace. */
+  files: Record<string, string>;
+  prompt: string;
+  /** What the recorder answers, in turn. */
+  calls: Array<ScriptedCall>;
+  /** The file that the last of them reads. The recorder then writes it back. */
+  edited: string;
+  /** With this replaced. */
+  oldText: string;
+  newText: string;
+}
+
+/** What the host is to try out. */
+export interface Tryout {
+  /** Each is asked whether it is there, and nothing else. */
+  models: Array<string>;
+  trial?: Trial;
+}
+
+/** The strings of a tool call, as the model wrote them. */
+export interface WrittenCall {
+  id: string;
+  texts: Array<Utf16>;
+}
+
+export function classifyRisk(tool: string, params: Json, cwd: string | undefined | null, declared: Json): CallRisk;
+
+export function diagnose(facts: Facts): Promise<Report>;
+
+/** The start, the end and the index of each stand-in in `text`. `stand_ins` has them in a row, with these `lengths`. */
+export function findStandIns(text: string, standIns: string, lengths: Uint32Array): Float64Array;
+
+export function forget(state: string, key?: string | undefined | null): number;
+
+export function inOwnRuntime(config: Json, agent: string | undefined | null, model: string): ModelName | null;
+
+export function isSwitchedOn(config: Json): boolean;
+
+export function keepSetupJournal(state: string, journal: Json): void;
+
+export function labelName(index: number): string | null;
+
+export function loadConfig(settings: Json): Json;
+
+export function overlayConfig(written: Json, before: Json, after: Json): Json;
+
+export function planDoctor(config: Json): Tryout;
+
+/** The real models behind the references that have our prefix. */
+export function prefixedModels(config: Json): Array<string>;
+
+export function proposeSetup(request: SetupRequest): Proposal;
+
+/** `spans` has the start, the end and the index in `labels` of each entity. */
+export function redact(
+  text: string,
+  spans: Float64Array | undefined | null,
+  labels: Array<string>,
+  strategy: Json,
+): Redaction;
+
+export function reviewToolCall(call: Json, reviewer: Json): Promise<Ruling>;
+
+export function routeModel(text: string, router: Json): Route;
+
+export function runCommand(words: Array<string>): number;
+
+export function runTrailCommand(words: Array<string>, state: string): Outcome;
+
+export function unprotectedCall(model: string): string;
