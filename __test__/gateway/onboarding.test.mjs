@@ -136,7 +136,12 @@ test("the next credential is tried when one is refused", async () => {
 
 test("the picker has the models that it had, and /model takes their names and aliases", async () => {
   assert.ok(names.includes("cloud/big"), names.join());
-  assert.deepEqual(await modelNames(), names);
+  // The host adds to its list as it meets models.
+  const listed = await modelNames();
+  assert.deepEqual(
+    names.filter((name) => !listed.includes(name)),
+    [],
+  );
   for (const [name, id] of [
     ["poet", "claude-sonnet-4-6"],
     ["spare/other", "other"],
