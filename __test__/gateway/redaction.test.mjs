@@ -29,6 +29,7 @@ before(async () => {
       defaults: {
         model: { fallbacks: ["local/small"] },
         utilityModel: "spare/other",
+        pdfModel: "cloud/big",
       },
     },
     tools: { web: { fetch: { ssrfPolicy: { dangerouslyAllowPrivateNetwork: true } } } },
@@ -171,7 +172,7 @@ test("a Telegram group gets no value, and the owner's direct chat does", async (
   assert.deepEqual(leaks(wire(lab.cloud.take())), []);
 });
 
-test("the image and PDF tools call a wrapped model", async () => {
+test("the image and PDF tools are protected too", async () => {
   lab.write("dot.png", PNG);
   lab.write("letter.pdf", pdfOf(`Write to ${FILE.email} about the contract. `.repeat(2)));
   const looks = [
@@ -192,8 +193,8 @@ test("a reference with the prefix is protected too", async () => {
   assert.deepEqual(leaks(turn.cloud), []);
 });
 
-test("a failing model falls back as before, and the fallback is wrapped too", async () => {
-  const turn = await lab.turn(spelled(PROMPT), "fallback", { status: 401, error: "bad key" });
+test("a failing model falls back as before, and the fallback is protected too", async () => {
+  const turn = await lab.turn(spelled(PROMPT), "fallback", { status: 404, error: "model not found" });
   assert.match(turn.text, /ok from local/);
   assert.equal(turn.localRequests[0].headers.authorization, "Bearer mock-local");
   assert.deepEqual(leaks(turn.local), []);
