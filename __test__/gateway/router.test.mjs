@@ -105,19 +105,6 @@ test("a tool result or a marked path turns a session local in mid-run", async ()
   }
 });
 
-test("reading source code stays on the cloud", async () => {
-  const read = (file) => ({ tool: "read", args: { path: new URL(`../../${file}`, import.meta.url).pathname } });
-  const turn = await lab.turn(
-    "Review the code",
-    "coding",
-    read("__test__/route.test.mjs"),
-    read("__test__/cases/incidents.jsonl"),
-    read("README.md"),
-    DONE,
-  );
-  assert.deepEqual([turn.steps.length, turn.text], [4, "done"]);
-});
-
 test("the image model and the reviewer are local, commands are sandboxed and the web needs approval", async () => {
   lab.write("scan.png", PNG);
   const connect = `rm scan.png; exec 3<>/dev/tcp/127.0.0.1/${lab.cloud.port} && echo connected`;

@@ -1,7 +1,8 @@
 //! Text to the routing rule that it matches.
 //!
 //! [`Policies`] joins the shipped rules in `rules.toml` with the user's. A shipped topic counts only when it is
-//! about somebody: `subject` decides that for prose and `record` for data, once `origin` has set source code aside.
+//! about somebody: `subject` decides that for prose and `record` for data. What `origin` takes for source code must
+//! hold a whole record. The user's own patterns and labels count in any text.
 
 mod origin;
 mod passage;
@@ -15,7 +16,7 @@ use std::{cell::LazyCell, cmp::Reverse};
 
 use self::{
     passage::{Passage, unescaped},
-    record::Records,
+    record::{Records, SourceRecords},
     subject::Subjects,
     vocabulary::{RULES, TOPICS, Topic},
 };
@@ -74,34 +75,37 @@ impl Policies {
 
     /// Judges a user's message.
     pub fn message(&self, text: &[u16], entities: &[Entity]) -> Option<Match> {
-        self.prose(text, &Passage::new(unescaped(text)), entities, false)
+        self.prose(text, entities, false)
     }
 
     /// Judges one paragraph of a memory file or of the system prompt.
     pub fn memory(&self, text: &[u16], entities: &[Entity]) -> Option<Match> {
-        self.prose(text, &Passage::new(unescaped(text)), entities, true)
+        self.prose(text, entities, true)
     }
 
     /// Judges a tool result. `paths` are the files or URLs that the call named.
     pub fn result(&self, text: &[u16], entities: &[Entity], paths: &[String]) -> Option<Match> {
-        if origin::are_source(paths) {
-            return None;
-        }
-        let mut view = unescaped(text);
+        let whole = Passage::new(unescaped(text));
+        let mut view = whole.cased.clone();
         origin::blank_source(&mut view, text, paths);
         let is_web_page = origin::is_web_page(&view, paths);
+        let in_source = (view != whole.cased).then(|| SourceRecords::find(&whole, entities));
+
         let is_left = |entity: &&Entity| view.get(entity.range()).is_some_and(|value| !value.trim_ascii().is_empty());
-        let entities: Vec<_> = entities.iter().filter(is_left).cloned().collect();
-        let passage = Passage::new(view);
-        if self.strict && !is_web_page {
-            return self.prose(text, &passage, &entities, false);
-        }
-        let records =
-            if is_web_page { Records::on_web_page(&passage, &entities) } else { Records::find(&passage, &entities) };
-        self.first(text, &passage, &entities, |_, topic| records.mention(topic) || records.have_field(topic))
+        let left: Vec<_> = entities.iter().filter(is_left).cloned().collect();
+        let rest = Passage::new(view);
+        let records = if is_web_page { Records::on_web_page(&rest, &left) } else { Records::find(&rest, &left) };
+        let subjects = (self.strict && !is_web_page).then(|| Subjects::find(&rest, &left));
+        self.first(text, &whole, entities, |labels, topic| {
+            subjects.as_ref().is_some_and(|subjects| has_label(&left, labels) || subjects.raise(topic))
+                || records.mention(topic)
+                || records.have_field(topic)
+                || (!is_web_page && in_source.as_ref().is_some_and(|records| records.have(topic)))
+        })
     }
 
-    fn prose(&self, text: &[u16], passage: &Passage, entities: &[Entity], is_note: bool) -> Option<Match> {
+    fn prose(&self, text: &[u16], entities: &[Entity], is_note: bool) -> Option<Match> {
+        let passage = &Passage::new(unescaped(text));
         let (subjects, records) = (Subjects::find(passage, entities), Records::find(passage, entities));
         self.first(text, passage, entities, |labels, topic| {
             has_label(entities, labels)

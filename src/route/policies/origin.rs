@@ -11,24 +11,19 @@ static SOURCE_PATH: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)\.(?:rs|[cm]?[jt]sx?|pyi?|go|java|kts?|scala|swift|[ch](?:pp|xx)?|cc|cs|rb|php|lua|pl|sh|bash|zsh|ps1|exs?|hs",
         r"|dart|zig|vue|svelte|s?css|proto|tf|toml|lock|gradle|cmake)$",
-        r"|(?:^|[/:])(?:src|tests?|__tests?__|fixtures|testdata|node_modules)(?:/|$)",
         r"|(?:^|[/:])(?:(?:readme|changelog|contributing)(?:\.\w+)?|license|makefile|dockerfile|package(?:-lock)?\.json)$",
     ))
 });
-static DOCS_PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|[/:])docs(?:/?$|/.*\.(?:mdx?|rst|adoc)$)"));
-/// People keep their own papers in folders with the names that projects use.
-static HOME_FOLDER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)^(?:~|/root|(?:\w:)?/(?:home|users)/[^/]+)/(?:documents/)?(?:docs|tests?)/"));
 static DATA_PATH: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\.(?:[ct]sv|txt|jsonl?|ya?ml|eml|pdf|docx?|xlsx?)$"));
 
 static GREP_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\A(?:\w+:)?((?:[\w./~@-]*/)?[\w.@-]+?\.\w+)[:-]"));
 static COMMIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\Acommit [0-9a-f]{7,}\b"));
-/// One such line is enough: only a program, a rule file or a test case has it.
+/// One such line is enough: only a program has it.
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r#"^[ \d\t]*(?:#!/|//! |#include [<"]|#\[\w+|use \w+::|import .* from +["']|from [\w.]+ import |def \w+\(.*:"#,
-        r#"|(?:pub\S* )?fn \w+[(<]|func \w+\(|(?:counter_)?examples = \[|\[cues\]|\{.*"(?:expect\w*|must\w+) *":)"#,
+        r#"^[ \d\t]*(?://! |#include [<"]|#\[\w+|use \w+::|import .* from +["']|from [\w.]+ import |def \w+\(.*:"#,
+        r"|(?:pub\S* )?fn \w+[(<]|func \w+\()",
     ))
 });
 static CODE_LINE: LazyLock<Regex> = LazyLock::new(|| {
@@ -39,17 +34,15 @@ static CODE_LINE: LazyLock<Regex> = LazyLock::new(|| {
 static WEB_CONTENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<!doctype html|^Source: Web (?:Fetch|Search)"));
 static DATA_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r"/api/|\.(?:[ct]sv|jsonl?|ya?ml)$"));
 
-pub fn are_source(paths: &[String]) -> bool {
-    !paths.is_empty() && paths.iter().all(|path| is_source(path.replace('\\', "/").as_bytes()))
-}
-
 fn is_source(path: &[u8]) -> bool {
-    let is_data = HOME_FOLDER.is_match(path) && DATA_PATH.is_match(path);
-    (SOURCE_PATH.is_match(path) && !is_data) || (DOCS_PATH.is_match(path) && !HOME_FOLDER.is_match(path))
+    SOURCE_PATH.is_match(path)
 }
 
-/// Blanks the source code in a command's output, and leaves whatever else the same search or diff shows.
+/// Blanks the source code in a result, and leaves whatever else the same search or diff shows.
 pub fn blank_source(view: &mut [u8], text: &[u16], paths: &[String]) {
+    if !paths.is_empty() && paths.iter().all(|path| is_source(path.replace('\\', "/").as_bytes())) {
+        return view.fill(b' ');
+    }
     let (mut in_source, mut in_data, mut has_data) = (false, false, false);
     let (mut start, mut source_depth, mut in_program) = (0, None, false);
     for line in view.split_mut(|&byte| byte == b'\n') {

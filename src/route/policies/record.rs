@@ -16,18 +16,23 @@ const DELIMITERS: &[u8] = b",;|\t";
 
 static LABELLED_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let role = "(?i:patient|employee|client|defendant|student|tenant|borrower|applicant|insured|debtor)";
-    pattern(&format!(r#"\b{role}(?i:[ _]?name)?[ "*]*[:=][ "*]*(?:[A-Z][a-z\x80]*[,.]? [A-Z]|\[PERSON_)"#))
+    pattern(&format!(r#"\b{role}(?i:[ _]?name)?[ "'*]*[:=][ "'*]*(?:[A-Z][a-z\x80]*[,.]? [A-Z]|\[PERSON_)"#))
 });
 /// Things have names too, so this counts somebody only among fields.
 static NAME_KEY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"\b(?:(?i:(?:full[ _]?)?name)[ "*]*[:=][ "*]*[A-Z][a-z\x80]+,? [A-Z]|(?i:(?:first|last|sur)[ _]?name|patient|employee)[ "]*:[ "]*[A-Z])"#,
+        r#"\b(?:(?i:(?:full[ _]?)?name)[ "'*]*[:=][ "'*]*[A-Z][a-z\x80]+,? [A-Z]|(?i:(?:first|last|sur)[ _]?name|patient|employee)[ "']*:[ "']*[A-Z])"#,
     )
 });
 static SHARED_MAILBOX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\A(?:info|contact|support|hello|help|office|admin|sales|press|team|privacy|appointments|no-?reply)@")
 });
-static KEY_END: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\A(?: ?\w+)?[ "*]*[:=]"#));
+static KEY_END: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\A(?: ?\w+)?[ "'*]*[:=]"#));
+/// The end of a key, and a value that is no variable, call or type.
+static LITERAL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"\A(?: ?\w+)?[ "'*]*(?:=>|[:=]) *(?:\[? *["'] *\w|[$\d]|[a-z][a-z\d ]*(?:\n|\z))"#));
+static COLUMN_NAMES: LazyLock<Regex> = LazyLock::new(|| pattern(r"\A[^(){}\[\]=]*\z"));
+static DATA_ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\b[A-Z][a-z\x80]+\b|[,;|\t][ "]*\d|@|\[[A-Z_]+\d"#));
 
 pub struct Records<'a> {
     passage: &'a Passage,
@@ -65,13 +70,50 @@ impl<'a> Records<'a> {
 
     pub fn have_field(&self, topic: &Topic) -> bool {
         let words = &self.passage.words;
-        let identified = self.has_name_key || !self.identifiers.is_empty();
-        let fields = [&topic.terms, &topic.fields];
-        let in_header = self.headers.iter().map(|header| &words[header.clone()]).any(|header| {
-            (identified || CUES.person_column.is_match(header)) && fields.iter().any(|field| field.is_match(header))
-        });
         let is_key = |field: &&Regex| field.find_iter(words).any(|found| KEY_END.is_match(&words[found.end()..]));
-        in_header || (identified && fields.iter().any(is_key))
+        self.have_column(topic) || (self.identify_somebody() && [&topic.terms, &topic.fields].iter().any(is_key))
+    }
+
+    fn have_column(&self, topic: &Topic) -> bool {
+        self.headers.iter().map(|header| &self.passage.words[header.clone()]).any(|header| {
+            (self.identify_somebody() || CUES.person_column.is_match(header))
+                && (topic.terms.is_match(header) || topic.fields.is_match(header))
+        })
+    }
+
+    fn identify_somebody(&self) -> bool {
+        self.has_name_key || !self.identifiers.is_empty()
+    }
+}
+
+/// The records that are written into source code. Code names fields and topics all the time, so here a field counts only
+/// with a value, and beside the person.
+pub struct SourceRecords<'a> {
+    records: Records<'a>,
+    /// The identifiers, and the names that are a field's value.
+    people: Vec<Range<usize>>,
+}
+
+impl<'a> SourceRecords<'a> {
+    pub fn find(passage: &'a Passage, entities: &[Entity]) -> Self {
+        let mut records = Records::find(passage, entities);
+        records.headers.retain(|header| {
+            let row = passage.cased[header.end + 1..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+            COLUMN_NAMES.is_match(&passage.words[header.clone()]) && DATA_ROW.is_match(row)
+        });
+        let mut people = [records.identifiers.clone(), spans(&NAME_KEY, &passage.cased)].concat();
+        people.sort_by_key(|person| person.end);
+        Self { records, people }
+    }
+
+    pub fn have(&self, topic: &Topic) -> bool {
+        let words = &self.records.passage.words;
+        let is_filled =
+            |field: &Range<usize>| LITERAL.is_match(&words[field.end..]) && is_near(&self.people, field, REACH);
+        let mut fields = [&topic.terms, &topic.fields].into_iter().flat_map(|field| field.find_iter(words));
+        self.records.mention(topic)
+            || self.records.have_column(topic)
+            || (!self.people.is_empty() && fields.any(|field| is_filled(&field.range())))
     }
 }
 
