@@ -13,6 +13,7 @@ use std::{
 };
 
 use once_cell::sync::Lazy;
+use quick_cache::sync::Cache;
 
 use crate::{
     Error, Result,
@@ -45,7 +46,7 @@ struct Shared {
     started: Instant,
     model: OnceLock<Result<Model, String>>,
     told: AtomicBool,
-    found: Mutex<HashMap<u64, Vec<Entity>>>,
+    found: Cache<u64, Vec<Entity>>,
     hasher: RandomState,
 }
 
@@ -70,7 +71,7 @@ impl Recognizer<'_> {
             started: Instant::now(),
             model: OnceLock::new(),
             told,
-            found: Mutex::default(),
+            found: Cache::new(REMEMBERED_TEXTS),
             hasher: RandomState::new(),
         });
         models.insert(source.clone(), shared.clone());
@@ -137,9 +138,8 @@ impl Recognizer<'_> {
         }
         let lowest = labels.iter().map(|label| self.threshold(&Label::new(label))).fold(1.0, f32::min);
         let key = shared.hasher.hash_one((text, &labels, lowest.to_bits()));
-        let remembered = || shared.found.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(found) = remembered().get(&key) {
-            return Ok(found.clone());
+        if let Some(found) = shared.found.get(&key) {
+            return Ok(found);
         }
         if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
             return Ok(Vec::new());
@@ -149,11 +149,7 @@ impl Recognizer<'_> {
             entity.routine = matches!(entity.label.as_str(), "PERSON" | "ORGANIZATION" | "LOCATION");
         }
         if finished {
-            let mut remembered = remembered();
-            if remembered.len() >= REMEMBERED_TEXTS {
-                remembered.clear();
-            }
-            remembered.insert(key, found.clone());
+            shared.found.insert(key, found.clone());
         }
         Ok(found)
     }

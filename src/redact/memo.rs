@@ -2,63 +2,54 @@
 
 use std::{
     hash::{BuildHasher, Hash, RandomState},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::OnceLock,
 };
 
-use foldhash::HashMap;
+use quick_cache::{
+    DefaultHashBuilder, OptionsBuilder, Weighter,
+    sync::{Cache, DefaultLifecycle},
+};
 
 use crate::Result;
 
-/// In entries and the entities in them. Twice this is kept at most, which is some tens of megabytes.
-const CAPACITY: usize = 200_000;
+/// In entries and the entities in them, which comes to some tens of megabytes.
+const CAPACITY: usize = 400_000;
 
 /// Keeps no text, only a keyed hash of it, for which nobody can make up a collision.
 pub struct Memo<V> {
     hasher: RandomState,
-    weigh: fn(&V) -> usize,
-    generations: Mutex<Generations<V>>,
+    weight: Weight<V>,
+    /// Made at its first use, since many a memo is replaced before that.
+    values: OnceLock<Cache<u64, V, Weight<V>>>,
 }
 
-/// What is in use moves to `young`. When that is full, the rest is dropped.
-struct Generations<V> {
-    young: HashMap<u64, V>,
-    old: HashMap<u64, V>,
-    weight: usize,
+#[derive(Clone)]
+struct Weight<V>(fn(&V) -> usize);
+
+impl<V> Weighter<u64, V> for Weight<V> {
+    fn weight(&self, _: &u64, value: &V) -> u64 {
+        1 + self.0(value) as u64
+    }
 }
 
 impl<V: Clone> Memo<V> {
     /// `weigh` counts the entities in a value.
     pub fn new(weigh: fn(&V) -> usize) -> Self {
-        let generations = Generations { young: HashMap::default(), old: HashMap::default(), weight: 0 };
-        Self { hasher: RandomState::new(), weigh, generations: Mutex::new(generations) }
+        Self { hasher: RandomState::new(), weight: Weight(weigh), values: OnceLock::new() }
     }
 
-    /// `key` must hold all that `work` depends on and that can change.
+    /// The value for `key`, which must hold all that `work` depends on and that can change.
     pub fn get(&self, key: impl Hash, work: impl FnOnce() -> Result<V>) -> Result<V> {
-        let key = self.hasher.hash_one(key);
-        let earlier = {
-            let mut generations = self.lock();
-            if let Some(value) = generations.young.get(&key) {
-                return Ok(value.clone());
-            }
-            generations.old.remove(&key)
-        };
-        let value = earlier.map_or_else(work, Ok)?;
-        let weight = 1 + (self.weigh)(&value);
-        if weight <= CAPACITY {
-            let mut generations = self.lock();
-            if generations.weight + weight > CAPACITY {
-                generations.old = std::mem::take(&mut generations.young);
-                generations.weight = 0;
-            }
-            generations.weight += weight;
-            generations.young.insert(key, value.clone());
-        }
-        Ok(value)
+        let (key, values) = (self.hasher.hash_one(key), self.values.get_or_init(|| self.empty()));
+        values.get(&key).map_or_else(|| work().inspect(|value| values.insert(key, value.clone())), Ok)
     }
 
-    fn lock(&self) -> MutexGuard<'_, Generations<V>> {
-        self.generations.lock().unwrap_or_else(PoisonError::into_inner)
+    fn empty(&self) -> Cache<u64, V, Weight<V>> {
+        // With more shards, a value would have to fit into its shard's part of the capacity.
+        let options =
+            OptionsBuilder::new().shards(1).estimated_items_capacity(1000).weight_capacity(CAPACITY as u64).build();
+        let options = options.expect("both capacities are set");
+        Cache::with_options(options, self.weight.clone(), DefaultHashBuilder::default(), DefaultLifecycle::default())
     }
 }
 
@@ -75,6 +66,6 @@ mod tests {
             is_first(key, true);
             assert!(is_first(0, false));
         }
-        assert!(!is_first(1, false));
+        assert!((1..40).filter(|&key| is_first(key, false)).count() < 10);
     }
 }

@@ -16,6 +16,7 @@ use crate::{
 
 /// Scratch folders, and the places of the sockets through which a command could ask a daemon to act for it.
 const EMPTIED: [&str; 3] = ["/tmp", "/var/tmp", "/run"];
+const LINUX_ONLY: &str = "bubblewrap runs on Linux only, and OpenClaw's own sandbox is off";
 
 #[derive(Clone, Copy)]
 enum Scratch {
@@ -59,11 +60,10 @@ impl Sandbox {
 
     fn line(&self, command: &str, workspace: &Path, level: Sensitivity, scratch: Scratch) -> Result<String, String> {
         if !cfg!(target_os = "linux") {
-            return Err("bubblewrap runs on Linux only, and OpenClaw's own sandbox is off".into());
+            return Err(LINUX_ONLY.into());
         }
-        let program = |name: &Path| {
-            which::which(name).map(|path| quote(&path)).map_err(|_| format!("{} is not installed", name.display()))
-        };
+        let program =
+            |name: &Path| quote(&which::which(name).map_err(|_| format!("{} is not installed", name.display()))?);
         let settings = self.settings.get(&level).copied().unwrap_or_default();
         let tight = level >= Sensitivity::Sensitive;
         let limit =
@@ -71,13 +71,13 @@ impl Sandbox {
         let bytes = u64::from(limit(settings.memory_mb, 1024)) << 20;
         let (cpus, seconds) = (cpu_list(limit(settings.cpus, 2))?, limit(settings.timeout_seconds, 60));
 
-        let mut mounts = vec!["--ro-bind / / --dev /dev --proc /proc".to_string()];
+        let mut mounts = vec![Ok("--ro-bind / / --dev /dev --proc /proc".to_string())];
         let size = if matches!(scratch, Scratch::Limited) { format!("--size {bytes} ") } else { String::new() };
-        let scratch = |folder: &Path| format!("{size}--tmpfs {}", quote(folder));
+        let scratch = |folder: &Path| quote(folder).map(|folder| format!("{size}--tmpfs {folder}"));
         // With the network comes name resolution, which needs /run.
         let emptied = EMPTIED.iter().map(Path::new).filter(|folder| folder.is_dir() && (tight || *folder != "/run"));
         mounts.extend(emptied.chain([Path::new("/dev/shm")]).map(scratch));
-        let bind = |how: &str, folder: &Path| format!("{how} {0} {0}", quote(folder));
+        let bind = |how: &str, folder: &Path| quote(folder).map(|folder| format!("{how} {folder} {folder}"));
         mounts.extend(
             std::env::home_dir().filter(|home| home.parent().is_some()).map(|home| bind("--ro-bind-try", &home)),
         );
@@ -91,7 +91,7 @@ impl Sandbox {
         mounts.extend(inner);
 
         let (filter, filter_file) = match level {
-            Sensitivity::Critical => (" --seccomp 9", format!(" 9<{}", quote(&self.filter_file()?))),
+            Sensitivity::Critical => (" --seccomp 9", format!(" 9<{}", quote(&self.filter_file()?)?)),
             _ => ("", String::new()),
         };
         Ok(format!(
@@ -102,9 +102,9 @@ impl Sandbox {
             taskset = program("taskset".as_ref())?,
             bwrap = program(&self.bubblewrap)?,
             network = if tight { "" } else { " --share-net" },
-            mounts = mounts.join(" "),
+            mounts = mounts.into_iter().collect::<Result<Vec<_>, _>>()?.join(" "),
             shell = program("bash".as_ref()).or_else(|_| program("sh".as_ref()))?,
-            command = quote(command.as_ref()),
+            command = quote(command.as_ref())?,
         ))
     }
 
@@ -128,17 +128,20 @@ fn cause(complaint: &str) -> String {
     format!("bubblewrap does not work here ({complaint})")
 }
 
-fn quote(text: &Path) -> String {
-    crate::shell::quote(&text.to_string_lossy())
+fn quote(text: &Path) -> Result<String, String> {
+    shlex::try_quote(&text.to_string_lossy()).map(String::from).map_err(|_| "it holds a NUL character".into())
 }
 
 /// The first of the CPUs that this process may use.
+#[cfg(target_os = "linux")]
 fn cpu_list(count: u32) -> Result<String, String> {
-    let status = std::fs::read_to_string("/proc/self/status").map_err(|error| error.to_string())?;
-    let allowed = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap_or("0");
-    let ranges = allowed.trim().split(',').filter_map(|range| {
-        let (first, last) = range.split_once('-').unwrap_or((range, range));
-        Some(first.parse::<u32>().ok()?..=last.parse().ok()?)
-    });
-    Ok(ranges.flatten().take(count as usize).map(|cpu| cpu.to_string()).collect::<Vec<_>>().join(","))
+    use rustix::thread::{CpuSet, sched_getaffinity};
+    let allowed = sched_getaffinity(None).map_err(|error| error.to_string())?;
+    let cpus = (0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu));
+    Ok(cpus.take(count as usize).map(|cpu| cpu.to_string()).collect::<Vec<_>>().join(","))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn cpu_list(_: u32) -> Result<String, String> {
+    Err(LINUX_ONLY.into())
 }

@@ -13,6 +13,6 @@ mod tests;
 mod words;
 
 pub use layout::{Layout, Role};
-pub use quoting::{Quoting, is_inert, quote};
+pub use quoting::{Quoting, is_inert};
 pub use syntax::{Unparsed, heredoc_pieces, parse, tokens, word_pieces};
 pub use words::{Use, Word};

@@ -23,11 +23,6 @@ pub fn is_inert(text: &str) -> bool {
     !text.starts_with(['-', '=']) && text.chars().all(|c| c.is_alphanumeric() || "@._+-:/=,%".contains(c))
 }
 
-/// The text as one word.
-pub fn quote(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
-
 impl Quoting {
     /// The spelling of `text` here, or `None` if it has none. A bare word or a default has to be put in quotes first.
     pub fn write(self, text: &str) -> Option<String> {

@@ -1,14 +1,29 @@
 //! Whether a sed, awk or SQL program only reads. In doubt, it does not.
 
-use std::sync::LazyLock;
+use std::{ops::ControlFlow, sync::LazyLock};
 
 use regex::Regex;
+use sqlparser::{
+    ast::{Expr, ObjectName, Select, Statement, TableFactor, Visit, Visitor},
+    dialect::{Dialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect},
+    parser::Parser,
+    tokenizer::{Token, Tokenizer},
+};
 
 use super::{
     options::Parsed,
     table::{Kind, Rule},
     word::Arg,
 };
+
+/// A chain of operators is as deep as it is long, and is walked by recursion. The depth also bounds backtracking.
+const MAX_SQL_TOKENS: usize = 500;
+const MAX_SQL_DEPTH: usize = 16;
+const MAX_SQL_BYTES: usize = 32 << 10;
+/// Any other function may be the user's own, and write.
+const PURE_FUNCTIONS: &str = "count sum avg min max now version length lower upper coalesce nullif ifnull abs round \
+    date datetime date_trunc strftime current_date current_time current_timestamp current_user current_database \
+    row_number rank pg_size_pretty pragma_table_info";
 
 pub fn only_reads(rule: &Rule, parsed: &Parsed, input: Option<&Arg>) -> bool {
     let (options, reads): (&[&str], fn(&str) -> bool) = match rule.kind {
@@ -74,20 +89,123 @@ fn awk(program: &str) -> bool {
 }
 
 fn sql(text: &str) -> bool {
-    static QUERY: LazyLock<Regex> = LazyLock::new(|| {
-        compile(
-            r"(?i-u)^\s*(?:(?:select|show|describe|desc|explain|with|pragma table_info)\b|(?:\\(?:d[a-z]*|l)\+?|\.(?:tables|schema|indexes|databases|dump))[ \w.]*$|$)",
-        )
+    // Dialects disagree on what is quoted, so every semicolon is taken to end a statement.
+    text.len() <= MAX_SQL_BYTES && text.split(';').all(sql_statement)
+}
+
+fn sql_statement(text: &str) -> bool {
+    static LISTING: LazyLock<Regex> = LazyLock::new(|| {
+        compile(concat!(
+            r"(?i-u)^\s*(?:(?:\\(?:d[a-z]*|l)\+?|\.(?:tables|schema|indexes|databases|dump))[ \w.]*",
+            r#"|pragma table_info *\([\w'" ]+\)|show [\w .,*%@=`'"]+)?\s*$"#
+        ))
     });
-    static EFFECT: LazyLock<Regex> = LazyLock::new(|| {
-        compile(
-            r"(?i-u)\b(?:insert|update|delete|drop|alter|create|truncate|merge|into|copy|call|execute)\b|[\s\w]\\|\n\s*\.|/\*|[`\x22]\s*\(",
-        )
-    });
-    static CALL: LazyLock<Regex> = LazyLock::new(|| compile(r"(?-u)(\w+)\s*\("));
-    const PURE: &str = "count sum avg min max now version length lower upper coalesce round date datetime cast in as \
-        from and or where on exists over join select using table_info date_trunc strftime pg_size_pretty distinct";
-    text.split(';').all(|statement| QUERY.is_match(statement))
-        && !EFFECT.is_match(text)
-        && CALL.captures_iter(text).all(|call| PURE.split(' ').any(|name| name.eq_ignore_ascii_case(&call[1])))
+    // A client acts on its own commands before the server parses anything, and MySQL runs what some comments hold.
+    static NOT_PARSED: LazyLock<Regex> = LazyLock::new(|| compile(r"\\|\n\s*\.|/\*"));
+    if LISTING.is_match(text) {
+        return true;
+    }
+    let dialects: [&dyn Dialect; 3] = [&PostgreSqlDialect {}, &MySqlDialect {}, &SQLiteDialect {}];
+    let parsed: Vec<_> = dialects.into_iter().filter_map(|dialect| parse(dialect, text)).collect();
+    // What is a comment or a string in one dialect is code in another.
+    let needed = if text.contains(['#', '$', '[']) || text.contains("--") { dialects.len() } else { 1 };
+    !NOT_PARSED.is_match(text) && parsed.len() >= needed && parsed.visit(&mut FirstEffect).is_continue()
+}
+
+fn parse(dialect: &dyn Dialect, text: &str) -> Option<Statement> {
+    let mut tokens = Tokenizer::new(dialect, text).tokenize().ok()?;
+    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
+    if tokens.len() > MAX_SQL_TOKENS {
+        return None;
+    }
+    let mut parser = Parser::new(dialect).with_recursion_limit(MAX_SQL_DEPTH).with_tokens(tokens);
+    parser.parse_statement().ok().filter(|_| parser.peek_token() == Token::EOF)
+}
+
+/// Stops at the first part of a statement that may do more than read.
+struct FirstEffect;
+
+fn go_on_if(only_reads: bool) -> ControlFlow<()> {
+    if only_reads { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+}
+
+fn is_pure(function: &ObjectName) -> bool {
+    let name = function.to_string();
+    PURE_FUNCTIONS.split(' ').any(|pure| pure.eq_ignore_ascii_case(&name))
+}
+
+impl Visitor for FirstEffect {
+    type Break = ();
+
+    fn pre_visit_statement(&mut self, statement: &Statement) -> ControlFlow<()> {
+        go_on_if(matches!(statement, Statement::Query(_) | Statement::Explain { .. } | Statement::ExplainTable { .. }))
+    }
+
+    fn pre_visit_select(&mut self, select: &Select) -> ControlFlow<()> {
+        go_on_if(select.into.is_none())
+    }
+
+    fn pre_visit_table_factor(&mut self, table: &TableFactor) -> ControlFlow<()> {
+        go_on_if(match table {
+            TableFactor::Table { name, args, .. } => args.is_none() || is_pure(name),
+            other => matches!(other, TableFactor::Derived { .. } | TableFactor::NestedJoin { .. }),
+        })
+    }
+
+    fn pre_visit_expr(&mut self, expression: &Expr) -> ControlFlow<()> {
+        go_on_if(!matches!(expression, Expr::Function(call) if !is_pure(&call.name)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_query_only_reads_whatever_its_strings_and_names_say() {
+        for query in [
+            "select * from log where action = 'delete' and note like '%f(x)%';",
+            "SELECT a, count(*) FROM `b` JOIN c USING (id) WHERE a IN (SELECT a FROM (SELECT a FROM d) e) GROUP BY a",
+            "with a as (select now()::date) select * from a; explain select 1 -- why",
+            "show create table a; describe a; pragma table_info(a)",
+            r"\dt+ public.a",
+        ] {
+            assert!(sql(query), "{query}");
+        }
+    }
+
+    #[test]
+    fn a_write_is_found_in_any_part_of_a_query() {
+        for query in [
+            "with a as (delete from b returning *) select * from a",
+            "with a as (select 1) update b set c = 1",
+            "explain analyze delete from a",
+            "select * into b from a",
+            "select * from a into outfile 'b'",
+            "select * from f(1)",
+            "select * from a, lateral f(1)",
+            "select 1 order by mine.count(1)",
+            "select 1 end, f()",
+            "select 1 # f()",
+            "select 1 --1, f()",
+            "select 1 /*! , f() */",
+            "select $a$; drop table b; $a$",
+            "show triggers where f()",
+            r"select 'drop table a' \gexec",
+            "select 1;\n.shell ls",
+            "pragma user_version = 2",
+        ] {
+            assert!(!sql(query), "{query}");
+        }
+    }
+
+    #[test]
+    fn a_query_that_is_too_long_or_too_deep_is_not_taken_to_read() {
+        assert!(sql(&format!("select 1{}", "+1".repeat(MAX_SQL_TOKENS / 2 - 1))));
+        for part in ["1+", "(", "not ", "cast(", "1 union select ", "* from (", "(select ", "case ", "array["] {
+            for times in (1..20).chain([100, 10_000]) {
+                assert!(!sql(&format!("select {},,", part.repeat(times))), "{part}");
+            }
+        }
+    }
 }
