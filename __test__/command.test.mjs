@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { redact } from "../dist/index.js";
-import { fogclaw, folderWith, ROOT } from "./fixtures.mjs";
+import { fogclaw, fogclawInBackground, folderWith, ROOT } from "./fixtures.mjs";
 
 const TEXT = "\uFEFFon 2020-01-15\r\nmail ann@example.org\r\n";
 // As in src/cli/chunks.rs.
@@ -217,6 +219,37 @@ for (const strategy of ["token", "hash"]) {
     );
   });
 }
+
+test("texts redacted at once with one mapping file each get their own values back", async () => {
+  const texts = Object.fromEntries(["a", "b", "c", "d"].map((name) => [name, `mail ${name}@example.org\n`]));
+  const cwd = folderWith(texts);
+  const runs = Object.keys(texts).map((name) => fogclawInBackground(["redact", name, "--mapping", "m.json"], { cwd }));
+  const input = (await Promise.all(runs)).map(({ stdout }) => stdout).join("");
+  assert.equal(fogclaw(["restore", "--mapping", "m.json"], { cwd, input }).stdout, Object.values(texts).join(""));
+});
+
+test("what a redact printed before it was killed can be restored", async () => {
+  // More than a pipe holds, so the command cannot have finished.
+  const cwd = folderWith({ "a.txt": `ann@example.org\n${"and so on\n".repeat(60_000)}` });
+  const child = spawn(process.execPath, [path.join(ROOT, "dist/bin.js"), "redact", "a.txt", "--mapping", "m.json"], { cwd });
+  await once(child.stdout, "readable");
+  child.kill("SIGKILL");
+  const input = child.stdout.read(10);
+  await once(child, "exit");
+  assert.equal(fogclaw(["restore", "--mapping", "m.json"], { cwd, input }).stdout, "ann@example.org\n");
+});
+
+test("an output path that names the store is refused, and one that is a link is written through", () => {
+  const cwd = folderWith({ "fogclaw/store.sqlite": "" });
+  fs.symlinkSync("target", path.join(cwd, "link"));
+  for (const command of [["redact", "--mapping"], ["report", "--state", ".", "-o"]]) {
+    const { status, stderr } = fogclaw([...command, "fogclaw/store.sqlite"], { cwd, input: TEXT });
+    assert.deepEqual([status, fs.readFileSync(path.join(cwd, "fogclaw/store.sqlite"), "utf8")], [2, ""]);
+    assert.match(stderr, /FogClaw's own files/);
+    assert.equal(fogclaw([...command, "link"], { cwd, input: TEXT }).status, 0);
+    assert.match(fs.readFileSync(path.join(cwd, "target"), "utf8"), command[0] === "report" ? /<html/ : /EMAIL_1/);
+  }
+});
 
 test("redact --json prints only its own text's values from a shared mapping file", () => {
   const cwd = folderWith({ "m.json": '{"[EMAIL_1]":"ann@example.org","[EMAIL_2]":"bob@example.org"}' });

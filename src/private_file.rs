@@ -8,6 +8,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use same_file::Handle;
+
 use crate::{Error, Result};
 
 /// Well inside the 15 seconds that the host gives a hook.
@@ -15,16 +17,36 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(8);
 
 /// Opens a file for reading and appending, and creates it and its folders if need be.
 pub fn open(path: &Path) -> Result<File> {
+    open_with(path, OpenOptions::new().append(true))
+}
+
+fn open_with(path: &Path, options: &mut OpenOptions) -> Result<File> {
     path.parent().map_or(Ok(()), create_folder)?;
-    let mut options = OpenOptions::new();
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).append(true).create(true).open(path).map_err(Error::file(path))
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+    options.read(true).create(true).open(path).map_err(Error::file(path))
 }
 
 /// Opens a file and holds it against every other holder, in this process too, until it is dropped.
 pub fn lock(path: &Path) -> Result<File> {
-    wait_for(open(path)?, path, File::try_lock)
+    wait_for(open_with(path, OpenOptions::new().write(true))?, path, File::try_lock)
+}
+
+/// Holds a file that its holders [`replace`], and waits for it however long that takes.
+pub fn lock_replaceable(path: &Path) -> Result<File> {
+    // Windows would keep the holder itself from reading and replacing a locked file.
+    let path = &if cfg!(windows) {
+        [path.as_os_str(), ".lock".as_ref()].into_iter().collect()
+    } else {
+        path.as_os_str().to_owned()
+    };
+    loop {
+        let file = open(path.as_ref())?;
+        let is_current = || Ok(Handle::from_file(file.try_clone()?)? == Handle::from_path(path)?);
+        if file.lock().and_then(|()| is_current()).map_err(Error::file(path))? {
+            return Ok(file);
+        }
+    }
 }
 
 /// Keeps the holders of [`lock`] out. It writes nothing, so it works on a copy that is read-only.

@@ -1,9 +1,10 @@
 //! The file in which `redact --mapping` keeps the values for `restore`.
 
-use std::{fs, path::Path};
+use std::{fs::File, path::Path};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
+use super::destination::Destination;
 use crate::{Error, Result, config, private_file};
 
 /// Each stand-in with its value, in the file's order.
@@ -13,13 +14,28 @@ pub fn read(file: &Path) -> Result<Vec<(String, String)>> {
     members.into_iter().map(entry).collect::<Option<_>>().ok_or_else(|| foreign(file))
 }
 
-/// The same, where the file may be missing, or empty as `mktemp` leaves it.
-pub fn read_if_any(file: &Path) -> Result<Vec<(String, String)>> {
-    if fs::metadata(file).is_ok_and(|found| found.len() > 0) { read(file) } else { Ok(Vec::new()) }
+/// A mapping file that no other `redact` reads or writes until this is saved or dropped.
+pub struct Locked {
+    destination: Destination,
+    _lock: Option<File>,
+    pub values: Map<String, Value>,
 }
 
-pub fn write(file: &Path, mapping: &Map<String, Value>) -> Result<()> {
-    private_file::replace(file, format!("{:#}\n", json!(mapping)).as_bytes())
+impl Locked {
+    /// Waits for its turn. The file may be missing, empty as `mktemp` leaves it, or a pipe.
+    pub fn open(path: &Path, destination: Destination) -> Result<Self> {
+        let Destination::File(file) = &destination else {
+            return Ok(Self { destination, _lock: None, values: Map::new() });
+        };
+        let lock = private_file::lock_replaceable(file)?;
+        let earlier = if file.metadata().is_ok_and(|found| found.len() > 0) { read(path)? } else { Vec::new() };
+        let values = earlier.into_iter().map(|(stand_in, value)| (stand_in, value.into())).collect();
+        Ok(Self { destination, _lock: Some(lock), values })
+    }
+
+    pub fn save(self) -> Result<()> {
+        self.destination.write(format!("{:#}\n", Value::Object(self.values)).as_bytes())
+    }
 }
 
 pub fn foreign(file: &Path) -> Error {

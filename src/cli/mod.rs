@@ -3,6 +3,7 @@
 //! `input` turns bytes into text, and `chunks` scans that part by part for `scan` and `redact`.
 
 mod chunks;
+mod destination;
 mod guard;
 mod input;
 mod listing;
@@ -108,18 +109,25 @@ fn dispatch(arguments: &Arguments) -> Result<u8> {
         Command::Route(route) => route::run(route, &policy, arguments.json).map(|()| CLEAN),
         Command::Restore(restore) => restore::run(restore, arguments.json).map(|()| CLEAN),
         Command::Trails(command) => {
-            let usual = || env::home_dir().unwrap_or_default().join(".openclaw");
-            let state = env::var_os("OPENCLAW_STATE_DIR").map_or_else(usual, PathBuf::from);
-            let Outcome { output, code } = trails::run(command, &state, arguments.json)?;
+            let Outcome { output, code } = trails::run(command, &usual_state(), arguments.json)?;
             print(&output).map(|()| code)
         }
     }
 }
 
-/// A reader that has had enough, such as `head`, is no failure.
+fn usual_state() -> PathBuf {
+    let in_home = || env::home_dir().unwrap_or_default().join(".openclaw");
+    env::var_os("OPENCLAW_STATE_DIR").map_or_else(in_home, PathBuf::from)
+}
+
 fn print(text: &str) -> Result<()> {
+    print_bytes(text.as_bytes())
+}
+
+/// A reader that has had enough, such as `head`, is no failure.
+fn print_bytes(bytes: &[u8]) -> Result<()> {
     let mut output = io::stdout().lock();
-    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+    match output.write_all(bytes).and_then(|()| output.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::file("standard output")(error)),
         _ => Ok(()),
     }

@@ -11,8 +11,9 @@ use tempfile::SpooledTempFile;
 
 use super::{
     chunks::{self, Find, Part},
+    destination::Destination,
     input::{self, Reader},
-    mapping, print, progress,
+    mapping, print, print_bytes, progress, usual_state,
 };
 use crate::{
     Error, Result,
@@ -44,8 +45,11 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, policy: &Policy, json: bool) -> Result<()> {
     let path = arguments.file.as_path();
     let mut series = Series::new(arguments.strategy.unwrap_or(policy.config.redact_strategy));
-    let mut kept = arguments.mapping.as_deref().map(|file| resume(file, &mut series)).transpose()?.unwrap_or_default();
+    let destination = |file| Ok::<_, Error>((file, Destination::new(file, &usual_state())?));
+    let destination = arguments.mapping.as_deref().map(destination).transpose()?;
+    // Before the lock, which whoever writes to our input may need.
     let mut source = input::open_rewindable(path)?;
+    let mut kept = destination.map(|(file, destination)| resume(file, destination, &mut series)).transpose()?;
     let hidden = |text: &[u16]| if arguments.all { policy.scan(text) } else { policy.hidden(text) };
     let mut repeats = Repeats::new((!arguments.all).then_some(policy));
     series.teach(&mut repeats);
@@ -59,9 +63,8 @@ pub fn run(arguments: &Arguments, policy: &Policy, json: bool) -> Result<()> {
         &mut repeats,
     )?;
     source.rewind().map_err(Error::file(path))?;
-    save(&kept, arguments.mapping.as_deref())?;
 
-    let mut output = Output::start(json, has_mark)?;
+    let mut output = Output::start(json, has_mark, kept.is_some())?;
     let mut printed = Map::new();
     let with_repeats = |text: &[u16]| repeats.add_to(text, hidden(text)?);
     // What a log has gained since was not read through.
@@ -72,22 +75,22 @@ pub fn run(arguments: &Arguments, policy: &Policy, json: bool) -> Result<()> {
         if json {
             printed.extend(entries());
         }
-        if arguments.mapping.is_some() {
-            kept.extend(entries());
+        if let Some(kept) = &mut kept {
+            kept.values.extend(entries());
         }
         output.write(&text)
     })?;
-    save(&kept, arguments.mapping.as_deref())?;
+    kept.map_or(Ok(()), mapping::Locked::save)?;
     output.finish(printed)
 }
 
 /// What `file` holds already, without which the texts redacted earlier could not be restored.
-fn resume(file: &Path, series: &mut Series) -> Result<Map<String, Value>> {
-    let adopt = |(stand_in, value): (String, String)| {
-        series.adopt(&stand_in, &value).ok_or_else(|| mapping::foreign(file))?;
-        Ok((stand_in, value.into()))
-    };
-    mapping::read_if_any(file)?.into_iter().map(adopt).collect()
+fn resume(file: &Path, destination: Destination, series: &mut Series) -> Result<mapping::Locked> {
+    let kept = mapping::Locked::open(file, destination)?;
+    for (stand_in, value) in &kept.values {
+        value.as_str().and_then(|value| series.adopt(stand_in, value)).ok_or_else(|| mapping::foreign(file))?;
+    }
+    Ok(kept)
 }
 
 /// Learns every value, since one may be recognised only at its last mention. Returns the size in bytes, and whether
@@ -124,38 +127,38 @@ fn utf8(text: &[u16]) -> String {
     converted[..length].into()
 }
 
-fn save(mapping: &Map<String, Value>, file: Option<&Path>) -> Result<()> {
-    file.map_or(Ok(()), |file| mapping::write(file, mapping))
-}
-
-enum Output {
-    Text,
-    /// The entities wait for the end of the text, those of each part on one line.
-    Json(SpooledTempFile),
+struct Output {
+    /// The text, while it waits for its values to be saved.
+    held: Option<SpooledTempFile>,
+    /// For JSON. They wait for the end of the text, those of each part on one line.
+    entities: Option<SpooledTempFile>,
 }
 
 impl Output {
-    fn start(json: bool, has_mark: bool) -> Result<Self> {
-        let output = if json {
-            print(r#"{"redacted_text":""#)?;
-            Self::Json(tempfile::spooled_tempfile(input::SPOOL_BYTES))
-        } else {
-            Self::Text
-        };
+    fn start(json: bool, has_mark: bool, holds_text: bool) -> Result<Self> {
+        let spool = || tempfile::spooled_tempfile(input::SPOOL_BYTES);
+        let mut output = Self { held: holds_text.then(spool), entities: json.then(spool) };
+        output.put(if json { r#"{"redacted_text":""# } else { "" })?;
         output.write(if has_mark { "\u{feff}" } else { "" })?;
         Ok(output)
     }
 
-    fn write(&self, text: &str) -> Result<()> {
-        if matches!(self, Self::Text) {
-            return print(text);
+    fn put(&mut self, text: &str) -> Result<()> {
+        self.held
+            .as_mut()
+            .map_or_else(|| print(text), |held| held.write_all(text.as_bytes()).map_err(Error::file(SPOOL)))
+    }
+
+    fn write(&mut self, text: &str) -> Result<()> {
+        if self.entities.is_none() {
+            return self.put(text);
         }
         let quoted = json!(text).to_string();
-        print(&quoted[1..quoted.len() - 1])
+        self.put(&quoted[1..quoted.len() - 1])
     }
 
     fn list(&mut self, part: &Part) -> Result<()> {
-        let Self::Json(waiting) = self else { return Ok(()) };
+        let Some(waiting) = &mut self.entities else { return Ok(()) };
         let entities = part.entities.iter().map(|entity| {
             json!({ "label": entity.label, "start": part.offset + entity.start, "end": part.offset + entity.end })
         });
@@ -167,7 +170,16 @@ impl Output {
     }
 
     fn finish(self, mapping: Map<String, Value>) -> Result<()> {
-        let Self::Json(mut waiting) = self else { return Ok(()) };
+        if let Some(mut held) = self.held {
+            held.rewind().map_err(Error::file(SPOOL))?;
+            let mut held = BufReader::with_capacity(chunks::CHUNK, held);
+            while let block @ [_, ..] = held.fill_buf().map_err(Error::file(SPOOL))? {
+                let length = block.len();
+                print_bytes(block)?;
+                held.consume(length);
+            }
+        }
+        let Some(mut waiting) = self.entities else { return Ok(()) };
         print(&format!(r#"","mapping":{},"entities":["#, Value::Object(mapping)))?;
         waiting.rewind().map_err(Error::file(SPOOL))?;
         for (index, line) in BufReader::new(waiting).lines().enumerate() {

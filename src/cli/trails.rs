@@ -10,11 +10,11 @@ use jiff::{Span, Timestamp, ZonedDateTime, civil, tz::TimeZone};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{CLEAN, FAILED, FOUND, listing};
+use super::{CLEAN, FAILED, FOUND, destination::Destination, listing};
 use crate::{
     Error, Result,
     audit::{Audit, Filter, Trail},
-    private_file, report,
+    report,
     store::{SessionNames, Store},
 };
 
@@ -153,9 +153,15 @@ pub fn run(command: &Command, usual_state: &Path, json: bool) -> Result<Outcome>
         }
         Command::Report { output, scope, place } => {
             let state = place.folder(usual_state)?;
-            private_file::replace(output, report::html(&Audit::new(state), &scope.filter(state)?)?.as_bytes())?;
+            let destination = Destination::new(output, state)?;
+            destination.write(report::html(&Audit::new(state), &scope.filter(state)?)?.as_bytes())?;
             let file = std::path::absolute(output).map_err(Error::file(output))?.display().to_string();
-            if json { format!("{}\n", json!({ "file": file })) } else { format!("Wrote {file}\n") }
+            match destination {
+                // It may be standard output.
+                Destination::Stream(_) if !json => String::new(),
+                _ if json => format!("{}\n", json!({ "file": file })),
+                _ => format!("Wrote {file}\n"),
+            }
         }
     };
     Ok(Outcome { output, code: CLEAN })
