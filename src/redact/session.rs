@@ -15,7 +15,7 @@ use crate::{
     config::{Config, Strategy},
     detect::{self, Entity},
     keyed_hash::Key,
-    store::{SessionId, SessionNames, Store, Transaction},
+    store::{Bookmark, SessionId, SessionNames, Store, Transaction},
     text::utf16,
 };
 
@@ -35,7 +35,7 @@ struct Cached {
     vault: Vault,
     known: Known,
     forgotten: Option<Arc<Forgotten>>,
-    last_row: i64,
+    last_row: Bookmark,
     /// Tells a store that was replaced from the one that this was read from.
     store_key: Key,
     erasures: i64,
@@ -77,11 +77,16 @@ impl Redactor {
             let (id, store_key, erasures) = (store.open_session(names)?, store.key()?, store.erasures()?);
             cache.retain(|_, cached| cached.store_key.0 == store_key.0 && cached.erasures == erasures);
             let mut cached = cache.remove(&id).map_or_else(|| self.blank(store, id), Ok)?;
+            let mut stale = Vec::new();
+            if !store.still_holds(cached.last_row)? {
+                stale = std::mem::replace(&mut cached, self.blank(store, id)?).vault.entries;
+            }
             for (row, entry) in store.placeholders(id, cached.last_row)? {
                 cached.vault.insert(entry);
                 cached.last_row = row;
             }
             let stored = cached.vault.entries.len();
+            cached.vault.retire(stale, store.lost_numbers()?);
             let mut passing = Vault::new(Some(cached.store_key.derive("no session")));
             let vault = if id.is_some() {
                 &mut cached.vault
@@ -110,7 +115,7 @@ impl Redactor {
         let forgotten = Forgotten::new(&store_key, store.fingerprints(id)?).map(Arc::new);
         let mut vault = Vault::new(key);
         vault.forgotten.clone_from(&forgotten);
-        Ok(Cached { vault, known: Known::new(), forgotten, last_row: 0, store_key, erasures })
+        Ok(Cached { vault, known: Known::new(), forgotten, last_row: Bookmark::default(), store_key, erasures })
     }
 
     pub fn audit_name(&self, names: &SessionNames) -> Result<Option<String>> {

@@ -25,6 +25,8 @@ pub struct Vault {
     /// For each placeholder that has them, its entries besides the one that was found.
     respellings: HashMap<Arc<str>, Vec<usize>>,
     last_numbers: HashMap<Label, u64>,
+    /// New numbers start above this.
+    lost_numbers: u64,
     /// With a key, placeholders are hashes instead of numbers.
     key: Option<Key>,
     /// Values that are hidden without being kept.
@@ -39,6 +41,7 @@ impl Vault {
             by_placeholder: HashMap::default(),
             respellings: HashMap::default(),
             last_numbers: HashMap::default(),
+            lost_numbers: 0,
             key,
             forgotten: None,
         }
@@ -174,6 +177,17 @@ impl Vault {
         }
     }
 
+    /// After a backup took the store's place: what was `known` and is gone counts as forgotten, and no number up to
+    /// `lost_numbers` is given out.
+    pub fn retire(&mut self, known: Vec<StoredPlaceholder>, lost_numbers: u32) {
+        self.lost_numbers = lost_numbers.into();
+        for entry in known {
+            if !self.by_placeholder.contains_key(&entry.placeholder) {
+                self.insert(StoredPlaceholder { value: None, spelling: Spelling::Found(None), ..entry });
+            }
+        }
+    }
+
     pub fn reserve_all(&mut self, lookalikes: &[(Range<usize>, String)]) {
         for (_, lookalike) in lookalikes {
             self.reserve(lookalike);
@@ -208,6 +222,7 @@ impl Vault {
     fn unused_placeholder(&mut self, value: &[u16], label: &Label) -> Arc<str> {
         let stem = placeholder::stem(label);
         let number = self.last_numbers.entry(label.clone()).or_default();
+        *number = self.lost_numbers.max(*number);
         let mut hashed: Vec<u8> = self.key.iter().flat_map(|_| value).flat_map(|unit| unit.to_le_bytes()).collect();
         let mut candidate = String::with_capacity(stem.len() + HASH_DIGITS + 3);
         loop {

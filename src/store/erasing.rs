@@ -27,7 +27,7 @@ impl Store {
             sessions.into_iter().map(|session| store.erase(session, Some(fingerprinter))).sum()
         })?;
         // Deleted rows are overwritten already. This also drops the copies that moving rows between pages left.
-        self.with_connection(|connection| Ok(connection.execute_batch("VACUUM")?))?;
+        self.with_connection(|connection, _| Ok(connection.execute_batch("VACUUM")?))?;
         Ok(values)
     }
 }
@@ -96,7 +96,9 @@ impl Transaction<'_> {
             AND coalesce(spelling, '') NOT IN ('meant', 'written')";
         let values =
             self.rows(sql, [session], |row| row.get::<_, u32>(0))?.into_iter().map(|count| count as usize).sum();
-        let clear = "UPDATE batches SET content = NULL, lengths = x'' WHERE session = ? AND content NOT NULL";
+        let clear = "UPDATE batches SET content = NULL, lengths = x'', stamp = random(),
+            checksum = checksum(session, label, bare, placeholders, x'', NULL, spelling)
+            WHERE session = ? AND content NOT NULL";
         if self.run(clear, [session])? > 0 {
             self.count_erasure()?;
         }

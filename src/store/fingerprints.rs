@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{SessionId, StoredPlaceholder, Transaction};
+use super::{Bookmark, SessionId, StoredPlaceholder, Transaction};
 use crate::{Error, Result, detect::Label, keyed_hash::Key};
 
 /// The first half of a keyed hash.
@@ -54,7 +54,8 @@ impl Transaction<'_> {
 
     /// Before the session's values are removed.
     pub(super) fn keep_fingerprints(&self, session: SessionId, fingerprinter: Fingerprinter) -> Result<()> {
-        let entries: Vec<_> = self.placeholders(Some(session), 0)?.into_iter().map(|(_, entry)| entry).collect();
+        let entries: Vec<_> =
+            self.placeholders(Some(session), Bookmark::default())?.into_iter().map(|(_, entry)| entry).collect();
         for Fingerprint { digest, length, sieve, reach, label, placeholder } in fingerprinter(&self.key()?, &entries) {
             let length = u32::try_from(length).map_err(|_| Error::TooLarge)?;
             let row = (session, digest, length, sieve, reach as u8, label.as_str(), placeholder);

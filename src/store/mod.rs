@@ -4,41 +4,51 @@
 //! session by several [`SessionNames`]; the store knows it by one [`SessionId`].
 
 mod approvals;
+mod checksum;
 mod erasing;
 mod fingerprints;
 mod instructions;
 mod levels;
 mod placeholders;
 mod requests;
+mod rollback;
 mod sessions;
 #[cfg(test)]
 mod tests;
 
 use std::{
-    fs,
+    fs::{self, File},
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
 
 use rusqlite::{Connection, ErrorCode};
+use same_file::Handle;
 
 pub use fingerprints::{Digest, Fingerprint, Fingerprinter, Reach};
 pub use levels::{Level, Mark};
 pub use placeholders::{Spelling, StoredPlaceholder};
 pub use requests::{AccessRequest, Status};
+pub use rollback::Bookmark;
 pub use sessions::{SessionId, SessionNames};
 
+use self::rollback::Revision;
 use crate::{Error, Result, keyed_hash::Key, private_file};
 
 /// `MIGRATIONS[n]` takes a store from format `n` to format `n + 1`.
 const MIGRATIONS: [&str; 2] = [
     include_str!("schema.sql"),
-    concat!(include_str!("format-2/spellings.sql"), include_str!("format-2/fingerprints.sql")),
+    concat!(
+        include_str!("format-2/spellings.sql"),
+        include_str!("format-2/fingerprints.sql"),
+        include_str!("format-2/checksums.sql")
+    ),
 ];
 
 pub struct Store {
     path: PathBuf,
-    connection: Mutex<Option<Connection>>,
+    /// With the file that it has open.
+    connection: Mutex<Option<(Connection, Handle)>>,
 }
 
 pub struct Transaction<'a>(rusqlite::Transaction<'a>);
@@ -55,36 +65,52 @@ impl Store {
 
     /// Runs `work` alone, and keeps all of its changes or none.
     pub fn transact<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
-        self.with_connection(|connection| {
+        self.with_connection(|connection, lock| {
             let transaction = Transaction(connection.transaction()?);
             self.migrate(&transaction)?;
+            let last = Revision::read(lock);
+            last.map_or(Ok(()), |last| transaction.notice_rollback(last))?;
             let result = work(&transaction)?;
+            let revision = transaction.revision()?;
             transaction.0.commit()?;
+            if last != Some(revision) {
+                revision.write(lock).map_err(Error::file(self.lock_path()))?;
+            }
             Ok(result)
         })
     }
 
-    fn with_connection<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
+    fn lock_path(&self) -> PathBuf {
+        self.path.with_extension("lock")
+    }
+
+    fn with_connection<T>(&self, work: impl FnOnce(&mut Connection, &File) -> Result<T>) -> Result<T> {
         let mut slot = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
         // The host loads several copies of this addon, each with its own SQLite, into one process. SQLite's
         // own locks belong to the process, so they would not keep those copies apart.
-        let _lock = private_file::lock(&self.path.with_extension("lock"))?;
+        let lock = private_file::lock(&self.lock_path())?;
         let attempt = || {
-            // After a failure, or once the file is gone, the next call starts with a new connection.
-            let mut connection = slot.take().filter(|_| self.exists()).map_or_else(|| self.connect(), Ok)?;
-            let result = work(&mut connection)?;
-            *slot = Some(connection);
+            if !self.exists() {
+                self.create()?;
+                lock.set_len(0).map_err(Error::file(self.lock_path()))?;
+            }
+            let file = Handle::from_path(&self.path).map_err(Error::file(&self.path))?;
+            // After a failure, or once another file has the name, the next call starts with a new connection.
+            let open = slot.take().filter(|(_, opened)| *opened == file);
+            let mut connection = open.map_or_else(|| self.connect(), |(connection, _)| Ok(connection))?;
+            // SQLite trusts the pages that it has read by a count of changes, which a backup can reach again.
+            connection.release_memory()?;
+            let result = work(&mut connection, &lock)?;
+            *slot = Some((connection, file));
             Ok(result)
         };
         attempt().map_err(|error| self.explain(error))
     }
 
     fn connect(&self) -> Result<Connection> {
-        if !self.exists() {
-            self.create()?;
-        }
         let connection = Connection::open(&self.path)?;
         connection.set_prepared_statement_cache_capacity(64);
+        checksum::register(&connection)?;
         // Temporary files would put copies of values outside the state folder.
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;")?;
         // Before anything is written: damage in one table would not show in a write to another.

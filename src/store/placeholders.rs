@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use rusqlite::types::FromSqlError;
 
-use super::{SessionId, Transaction, from_blob, to_blob};
+use super::{Bookmark, SessionId, Transaction, checksum, from_blob, to_blob};
 use crate::{Error, Result, detect::Label, text::Text};
 
 #[derive(Clone, Debug)]
@@ -14,6 +14,14 @@ pub struct StoredPlaceholder {
     /// The value stood as a number in JSON, so its placeholder is put in quotes.
     pub bare: bool,
     pub spelling: Spelling,
+}
+
+impl StoredPlaceholder {
+    /// The 2 of `[EMAIL_2]`. A hash has none, even if it is all digits.
+    pub(super) fn number(&self) -> Option<u32> {
+        let digits = self.placeholder.strip_suffix(']')?.rsplit_once('_')?.1;
+        digits.parse().ok().filter(|_| digits.len() < 10)
+    }
 }
 
 /// Which of a placeholder's spellings an entry holds.
@@ -51,10 +59,18 @@ impl Spelling {
 }
 
 impl Transaction<'_> {
-    /// The placeholders of one session, or of all, that were added after row `after`, each with its row.
-    pub fn placeholders(&self, session: Option<SessionId>, after: i64) -> Result<Vec<(i64, StoredPlaceholder)>> {
+    /// The placeholders of one session, or of all, that were added after a bookmark, each with its own.
+    pub fn placeholders(
+        &self,
+        session: Option<SessionId>,
+        after: Bookmark,
+    ) -> Result<Vec<(Bookmark, StoredPlaceholder)>> {
         let read = |row: &rusqlite::Row| {
-            let (id, label, bare) = (row.get(0)?, Label::from(row.get::<_, String>(1)?), row.get(2)?);
+            if !row.get::<_, bool>(8)? {
+                return Err(checksum::mismatch());
+            }
+            let bookmark = Bookmark { row: row.get(0)?, stamp: row.get(7)? };
+            let (label, bare) = (Label::from(row.get::<_, String>(1)?), row.get(2)?);
             let lengths = row.get_ref(4)?.as_blob()?.as_chunks().0;
             let content = row.get_ref(5)?.as_blob_or_null()?.map(from_blob);
             let spelling = Spelling::from_column(row.get_ref(6)?.as_str_or_null()?);
@@ -67,20 +83,23 @@ impl Transaction<'_> {
                 rest = after;
                 let (placeholder, value) = (placeholder.into(), value.map(Arc::from));
                 let (label, spelling) = (label.clone(), spelling.clone());
-                entries.push((id, StoredPlaceholder { placeholder, label, value, bare, spelling }));
+                entries.push((bookmark, StoredPlaceholder { placeholder, label, value, bare, spelling }));
             }
             Ok(entries)
         };
-        let select = "SELECT id, label, bare, placeholders, lengths, content, spelling FROM batches WHERE id > ?";
+        let select = format!(
+            "SELECT id, label, bare, placeholders, lengths, content, spelling, stamp, checksum IS {} FROM batches WHERE id > ?",
+            checksum::OF_BATCH
+        );
         let batches = match session {
-            Some(session) => self.rows(&format!("{select} AND session = ? ORDER BY id"), (after, session), read),
-            None => self.rows(&format!("{select} ORDER BY id"), [after], read),
+            Some(session) => self.rows(&format!("{select} AND session = ? ORDER BY id"), (after.row, session), read),
+            None => self.rows(&format!("{select} ORDER BY id"), [after.row], read),
         };
         Ok(batches?.into_iter().flatten().collect())
     }
 
-    /// Returns the last new row. `entries` must not be empty.
-    pub fn add_placeholders(&self, session: SessionId, entries: &[StoredPlaceholder]) -> Result<i64> {
+    /// Returns the bookmark after them. `entries` must not be empty.
+    pub fn add_placeholders(&self, session: SessionId, entries: &[StoredPlaceholder]) -> Result<Bookmark> {
         let mut batches: BTreeMap<_, (Vec<&str>, Vec<u8>, Text)> = BTreeMap::new();
         for StoredPlaceholder { placeholder, label, value, bare, spelling } in entries {
             let (placeholders, lengths, content) =
@@ -93,11 +112,16 @@ impl Transaction<'_> {
         for ((spelling, label, bare, has_values), (placeholders, lengths, content)) in batches {
             let content = has_values.then(|| to_blob(&content));
             self.run(
-                "INSERT INTO batches (session, label, bare, placeholders, lengths, content, spelling) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO batches (session, label, bare, placeholders, lengths, content, spelling, stamp, checksum)
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, random(), checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7))",
                 (session, label.as_str(), bare, placeholders.join(" "), lengths, content, spelling.column()),
             )?;
         }
-        Ok(self.0.last_insert_rowid())
+        let row = self.0.last_insert_rowid();
+        self.count_given_out(entries)?;
+        let stamp =
+            self.0.prepare_cached("SELECT stamp FROM batches WHERE id = ?")?.query_row([row], |row| row.get(0))?;
+        Ok(Bookmark { row, stamp })
     }
 
     pub fn mark_typed_by_owner(&self, session: SessionId, placeholder: &str) -> Result<()> {

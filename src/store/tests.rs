@@ -24,7 +24,7 @@ fn hide(store: &Store, names: &SessionNames, value: &str) {
 }
 
 fn values(store: &Store) -> Vec<String> {
-    let stored = store.transact(|store| store.placeholders(None, 0)).unwrap();
+    let stored = store.transact(|store| store.placeholders(None, Bookmark::default())).unwrap();
     stored.into_iter().filter_map(|(_, entry)| entry.value.as_deref().map(String::from_utf16_lossy)).collect()
 }
 
@@ -147,5 +147,89 @@ fn a_damaged_or_newer_store_is_refused_and_keeps_every_byte() {
             assert!(refusal.unwrap_err().to_string().contains(advice), "{advice}");
         }
         assert_eq!(fs::read(&store.path).unwrap(), bytes);
+    }
+}
+
+struct Gateway(Redactor);
+
+impl Gateway {
+    fn new(state: &Path) -> Self {
+        let config = Config::load(&serde_json::json!({ "model": "none" })).unwrap();
+        Self(Redactor::new(config, state, Box::new(|_, _| false)))
+    }
+
+    fn hide(&self, key: &str, text: &str) -> String {
+        let changed = self.0.redact_request(&named(key, None), "cloud/big", &[(&utf16(text), Part::Prompt)]).unwrap();
+        String::from_utf16_lossy(changed[0].as_ref().unwrap())
+    }
+}
+
+type PutBack = fn(&Path, &Path);
+const WAYS_TO_PUT_BACK: [PutBack; 2] =
+    [|backup, store| fs::copy(backup, store).map(drop).unwrap(), |backup, store| fs::rename(backup, store).unwrap()];
+
+/// A gateway that has hidden one address before the backup and one after it, with that backup put back.
+fn rolled_back(put_back: PutBack) -> (tempfile::TempDir, Gateway) {
+    let folder = tempfile::tempdir().unwrap();
+    let (gateway, backup) = (Gateway::new(folder.path()), folder.path().join("backup"));
+    gateway.hide("a:b", "ann@example.org");
+    fs::copy(&gateway.0.store.path, &backup).unwrap();
+    assert_eq!(gateway.hide("a:b", "bob@example.org"), "[EMAIL_2]");
+    put_back(&backup, &gateway.0.store.path);
+    (folder, gateway)
+}
+
+#[test]
+fn after_a_backup_is_put_back_no_process_gives_a_lost_placeholder_to_another_value() {
+    for put_back in WAYS_TO_PUT_BACK {
+        let (folder, running) = rolled_back(put_back);
+        let started = Gateway::new(folder.path());
+        assert_eq!(started.hide("a:b", "cy@example.org"), "[EMAIL_3]");
+        assert_eq!(
+            running.hide("a:b", "di@example.org cy@example.org ann@example.org"),
+            "[EMAIL_4] [EMAIL_3] [EMAIL_1]"
+        );
+        assert_eq!(values(&started.0.store), ["ann@example.org", "cy@example.org", "di@example.org"]);
+    }
+}
+
+#[test]
+fn a_running_gateway_notices_a_backup_of_the_whole_folder() {
+    for put_back in WAYS_TO_PUT_BACK {
+        let (folder, running) = rolled_back(put_back);
+        fs::remove_file(running.0.store.lock_path()).unwrap();
+        assert_eq!(running.hide("a:b", "cy@example.org bob@example.org"), "[EMAIL_3] [EMAIL_4]");
+        assert_eq!(Gateway::new(folder.path()).hide("a:b", "bob@example.org di@example.org"), "[EMAIL_4] [EMAIL_5]");
+    }
+}
+
+#[test]
+fn a_session_that_gets_a_lost_sessions_number_gets_none_of_its_values() {
+    let folder = tempfile::tempdir().unwrap();
+    let (running, backup) = (Gateway::new(folder.path()), folder.path().join("backup"));
+    running.hide("a:first", "ann@example.org");
+    fs::copy(&running.0.store.path, &backup).unwrap();
+    running.hide("a:lost", "bob@example.org");
+    fs::copy(&backup, &running.0.store.path).unwrap();
+    let given = Gateway::new(folder.path()).hide("a:new", "cy@example.org");
+    assert_eq!(running.hide("a:new", "cy@example.org"), given);
+    running.hide("a:new", "bob@example.org");
+    assert_eq!(values(&running.0.store), ["ann@example.org", "cy@example.org", "bob@example.org"]);
+}
+
+#[test]
+fn one_flipped_bit_in_a_value_or_its_placeholder_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::new(folder.path());
+    hide(&store, &named("a:b", None), "value");
+    let sound = fs::read(&store.path).unwrap();
+    // The label, the placeholder, the length and the value stand in a row.
+    let start = memchr::memmem::find(&sound, b"A[A_1]").unwrap();
+    for at in start..start + 20 {
+        let mut bytes = sound.clone();
+        bytes[at] ^= 1 << (at % 8);
+        fs::write(&store.path, bytes).unwrap();
+        let read = store.transact(|store| store.placeholders(None, Bookmark::default()));
+        assert!(matches!(read, Err(Error::StoreDamaged(_))), "byte {}: {read:?}", at - start);
     }
 }
