@@ -87,7 +87,6 @@ export interface FogClawConfig {
 
 /**
  * Finds entities with rules and `config.terms` alone, each with confidence 1; sorted, with no overlaps.
- * A list of more than 256 items in `config` is read again only if it is another array or its length has changed.
  */
 export function scan(text: string, config?: Partial<FogClawConfig>): ScanResult;
 

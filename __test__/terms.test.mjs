@@ -67,6 +67,14 @@ test("a change inside the same settings object applies to the next scan", () => 
   assert.deepEqual(found("Acme Falcon", config), ["Falcon"]);
 });
 
+test("a word that is replaced in place in a long list applies to the next scan", () => {
+  const words = Array.from({ length: 300 }, (_, at) => `client${at}`);
+  const config = listing({ words });
+  assert.deepEqual(found("client150 Acme", config), ["client150"]);
+  words[150] = "Acme";
+  assert.deepEqual(found("client150 Acme", config), ["Acme"]);
+});
+
 test("a wrong term is refused by its path, and is not quoted", () => {
   const refusals = [
     [[{ label: "a", patterns: ["ok", "Acme("] }], /`terms\[0\].patterns\[1\]`.*unclosed group/],

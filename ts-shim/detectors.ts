@@ -2,30 +2,20 @@
 import { addon, plain, type Detector } from "./addon.js";
 
 const KEPT = 8;
-/** Comparing a longer list item by item would take longer than most scans. */
-const COMPARED_ITEMS = 256;
 
 const standard = new addon.Detector(null);
 const recent: { settings: unknown; detector: Detector }[] = [];
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 
-/** The list that each copy was made from. */
-const originals = new WeakMap<unknown[], unknown[]>();
-
 function copyOf(value: unknown): unknown {
-  if (Array.isArray(value)) {
-    const copy = value.map(copyOf);
-    originals.set(copy, value);
-    return copy;
-  }
+  if (Array.isArray(value)) return value.map(copyOf);
   return isObject(value) ? new Map(Object.entries(value).map(([key, member]) => [key, copyOf(member)])) : value;
 }
 
 function matches(value: unknown, copy: unknown): boolean {
   if (Array.isArray(copy)) {
     if (!Array.isArray(value) || value.length !== copy.length) return false;
-    if (copy.length > COMPARED_ITEMS && originals.get(copy) === value) return true;
     for (let at = 0; at < copy.length; at++) if (value[at] !== copy[at] && !matches(value[at], copy[at])) return false;
     return true;
   }
