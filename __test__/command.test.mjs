@@ -231,7 +231,9 @@ test("texts redacted at once with one mapping file each get their own values bac
 test("what a redact printed before it was killed can be restored", async () => {
   // More than a pipe holds, so the command cannot have finished.
   const cwd = folderWith({ "a.txt": `ann@example.org\n${"and so on\n".repeat(60_000)}` });
-  const child = spawn(process.execPath, [path.join(ROOT, "dist/bin.js"), "redact", "a.txt", "--mapping", "m.json"], { cwd });
+  const child = spawn(process.execPath, [path.join(ROOT, "dist/bin.js"), "redact", "a.txt", "--mapping", "m.json"], {
+    cwd,
+  });
   await once(child.stdout, "readable");
   child.kill("SIGKILL");
   const input = child.stdout.read(10);
@@ -242,7 +244,10 @@ test("what a redact printed before it was killed can be restored", async () => {
 test("an output path that names the store is refused, and one that is a link is written through", () => {
   const cwd = folderWith({ "fogclaw/store.sqlite": "" });
   fs.symlinkSync("target", path.join(cwd, "link"));
-  for (const command of [["redact", "--mapping"], ["report", "--state", ".", "-o"]]) {
+  for (const command of [
+    ["redact", "--mapping"],
+    ["report", "--state", ".", "-o"],
+  ]) {
     const { status, stderr } = fogclaw([...command, "fogclaw/store.sqlite"], { cwd, input: TEXT });
     assert.deepEqual([status, fs.readFileSync(path.join(cwd, "fogclaw/store.sqlite"), "utf8")], [2, ""]);
     assert.match(stderr, /FogClaw's own files/);

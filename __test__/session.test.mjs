@@ -214,7 +214,11 @@ test("a password that JSON escapes is itself in a script, and is hidden there un
 
 test("a string in a JavaScript file that was read means what JavaScript takes it for", async () => {
   const session = new Session();
-  const [read] = await session.engine.redactResult(session.names, { id: "1", name: "read", arguments: {    path: "a.js",} }, ["password = 'Fake\\u0021notLive9'"]);
+  const [read] = await session.engine.redactResult(
+    session.names,
+    { id: "1", name: "read", arguments: { path: "a.js" } },
+    ["password = 'Fake\\u0021notLive9'"],
+  );
   assert.equal(read, "password = '[SECRET_1]'");
   const { params } = await session.release("write", { path: "a.toml", content: read });
   assert.equal(params.content, "password = 'Fake!notLive9'");

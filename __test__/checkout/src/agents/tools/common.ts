@@ -1,0 +1,1 @@
+export type AnyAgentTool = { name: string; execute(id: string, params: unknown): Promise<unknown> };

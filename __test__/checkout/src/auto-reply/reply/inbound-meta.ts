@@ -1,0 +1,1 @@
+export const buildInboundMetaSystemPrompt = (): string => JSON.stringify({ schema: "openclaw.inbound_meta.v1" });

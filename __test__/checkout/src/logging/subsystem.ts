@@ -1,0 +1,3 @@
+export const createSubsystemLogger = (name: string): { error(message: string): void } => ({
+  error: (message) => console.error(`[${name}] ${message}`),
+});

@@ -1,0 +1,5 @@
+import type { RuntimeEnv } from "../runtime.js";
+
+export type OpenClawPluginToolOptions = {
+  runtime?: RuntimeEnv;
+};

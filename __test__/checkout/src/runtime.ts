@@ -1,0 +1,1 @@
+export type RuntimeEnv = { log(message: string): void };
