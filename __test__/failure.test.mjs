@@ -1,9 +1,20 @@
 // What the hooks do when FogClaw itself cannot work. The host would send the raw text if an outbound hook threw.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { register as registerLoader } from "node:module";
 import { test } from "node:test";
 import plugin from "../dist/index.js";
 import { folderWith, ROOT } from "./fixtures.mjs";
+
+// Without the host's SDK, the tool policy would block every call, whatever the fault.
+const asModule = (code) => `data:text/javascript,${encodeURIComponent(code)}`;
+const SDK = asModule("export function getPluginRuntimeGatewayRequestScope() {}");
+registerLoader(
+  asModule(
+    `export const resolve = (name, context, next) => next(name.startsWith("openclaw/") ? "${SDK}" : name, context);`,
+  ),
+);
+const WRITE = { toolName: "write", params: { path: "a.txt", content: "[EMAIL_1]" } };
 
 function register(pluginConfig, state) {
   const hooks = {};
@@ -27,6 +38,17 @@ function register(pluginConfig, state) {
   return hooks;
 }
 
+test("with no fault, the same prompt, message and call go through", async () => {
+  const [hooks, text, context] = [
+    register({ model: "none" }, folderWith()),
+    "a@example.org",
+    { sessionKey: "agent:main:b" },
+  ];
+  assert.equal((await hooks.before_agent_run({ prompt: text }, context)).outcome, "pass");
+  assert.equal((await hooks.message_sending({ to: "1", content: text }, context)).content, "[EMAIL_1]");
+  assert.equal((await hooks.policy(WRITE, context)).params?.content, text);
+});
+
 const FAULTS = {
   "invalid settings": () => register({ guardrail_mode: "hide" }, folderWith()),
   "a damaged store": () => register({ model: "none" }, folderWith({ "fogclaw/store.sqlite": "x".repeat(200) })),
@@ -38,7 +60,7 @@ for (const [fault, hooksWith] of Object.entries(FAULTS)) {
     assert.equal((await hooks.before_agent_run({ prompt: text }, context)).outcome, "block");
     assert.equal((await hooks.message_sending({ to: "1", content: text }, context)).cancel, true);
     assert.equal((await hooks.reply_payload_sending({ payload: { text } }, context)).cancel, true);
-    assert.equal((await hooks.policy({ toolName: "write", params: { content: "[EMAIL_1]" } }, context)).block, true);
+    assert.equal((await hooks.policy(WRITE, context)).block, true);
     const stored = hooks.tool_result_persist(
       { message: { content: [{ type: "text", text }], details: { text } } },
       context,

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { execFile, execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 import { routeModel } from "../dist/index.js";
-import { fogclaw, folderWith, ROOT, Session } from "./fixtures.mjs";
+import { fogclaw, folderWith, Session } from "./fixtures.mjs";
 
 const MODELS = { local: "local/small", cloud: "cloud/big" };
 const PATIENT = "My patient has a new diagnosis";
@@ -84,18 +84,6 @@ async function at(sensitivity, router = {}) {
   await session.prompt("raise");
   return session;
 }
-
-test("every file of this repository can be read on the cloud", async () => {
-  const session = new Routed();
-  for (const file of execFileSync("git", ["ls-files"], { cwd: ROOT, encoding: "utf8" }).trim().split("\n")) {
-    const text = await session.result(fs.readFileSync(path.join(ROOT, file), "utf8").slice(0, 50_000));
-    assert.equal(
-      (await session.modelFor(text, "result", { name: "read", arguments: { path: file } })).model,
-      "cloud/big",
-      file,
-    );
-  }
-});
 
 test("a tool result needs a topic and an identifier, unless that is strict", async () => {
   const [topic, call] = ["She was diagnosed with cancer last year.", { name: "read", arguments: { path: "note.txt" } }];

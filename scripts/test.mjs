@@ -1,9 +1,11 @@
 // Every test: Rust, then the library and the command on this Node, then the plugin in the real OpenClaw.
+import { availableParallelism } from "node:os";
 import { installPrograms } from "./programs.mjs";
 import { run, testsIn } from "./run.mjs";
 
 run(process.execPath, ["scripts/build.mjs"]);
 await installPrograms();
 run("cargo", ["test", "--locked"]);
-run(process.execPath, ["--test", ...testsIn("__test__")]);
+// Node would leave one core idle, which on two cores is half of them.
+run(process.execPath, ["--test", `--test-concurrency=${availableParallelism()}`, ...testsIn("__test__")]);
 run(process.execPath, ["scripts/in-lab.mjs", "--test", "--test-concurrency=1", ...testsIn("__test__/gateway")]);

@@ -31,6 +31,10 @@ impl Destination {
         if is_ours(path, state) || is_ours(&file, state) || is_linked_from(state, path) {
             return Err(Error::Argument(format!("{} is one of FogClaw's own files. Name another.", path.display())));
         }
+        // As `<(…)` gives it. Linux would open its other end, and what is written there would be lost.
+        if is_descriptor(&file) && file.symlink_metadata().is_ok_and(|found| found.permissions().readonly()) {
+            return Err(Error::file(path)(io::Error::other("it is open for reading only")));
+        }
         // `/dev/stdout` can lead to a regular file that the shell has open.
         let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file() || is_descriptor(&file));
         Ok(if is_stream { Self::Stream(path.into()) } else { Self::File(file) })
@@ -89,7 +93,11 @@ fn is_linked_from(state: &Path, path: &Path) -> bool {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::{os::unix::fs::symlink, process::Command, thread};
+    use std::{
+        os::{fd::AsRawFd, unix::fs::symlink},
+        process::Command,
+        thread,
+    };
 
     use super::*;
     use crate::store::Store;
@@ -140,6 +148,8 @@ mod tests {
         write("pipe", "piped").unwrap();
         assert!(!at("pipe").is_file());
         assert_eq!(reader.join().unwrap(), "piped");
+        let (unread, _writer) = io::pipe().unwrap();
+        assert!(write(&format!("/dev/fd/{}", unread.as_raw_fd()), "lost").is_err());
         symlink("circle", at("circle")).unwrap();
         assert!(write("circle", "").is_err());
     }

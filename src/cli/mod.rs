@@ -132,3 +132,10 @@ fn print_bytes(bytes: &[u8]) -> Result<()> {
         _ => Ok(()),
     }
 }
+
+/// Vectorised, which `String::from_utf16_lossy` is not.
+fn utf8(text: &[u16]) -> String {
+    let mut converted = "\0".repeat(text.len() * 3);
+    let length = encoding_rs::mem::convert_utf16_to_str(text, &mut converted);
+    converted[..length].into()
+}

@@ -13,7 +13,7 @@ use super::{
     chunks::{self, Find, Part},
     destination::Destination,
     input::{self, Reader},
-    mapping, print, print_bytes, progress, usual_state,
+    mapping, print, print_bytes, progress, usual_state, utf8,
 };
 use crate::{
     Error, Result,
@@ -118,13 +118,6 @@ fn redact(mut part: Part, series: &mut Series) -> (String, Vec<(String, Text)>) 
     }
     let redaction = series.redact(&part.text[start..part.range.end + after], &part.entities);
     (utf8(&redaction.text[before..redaction.text.len() - after]), redaction.mapping)
-}
-
-/// Vectorised, which `String::from_utf16_lossy` is not.
-fn utf8(text: &[u16]) -> String {
-    let mut converted = "\0".repeat(text.len() * 3);
-    let length = encoding_rs::mem::convert_utf16_to_str(text, &mut converted);
-    converted[..length].into()
 }
 
 struct Output {

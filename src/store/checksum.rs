@@ -29,7 +29,7 @@ pub fn register(connection: &Connection) -> Result<()> {
     })?)
 }
 
-/// The error that SQLite gives for the damage that it finds itself.
+/// The error that the database gives for the damage that it finds itself.
 pub fn mismatch() -> rusqlite::Error {
     rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), None)
 }

@@ -11,7 +11,7 @@ static SOURCE_PATH: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)\.(?:rs|[cm]?[jt]sx?|pyi?|go|java|kts?|scala|swift|[ch](?:pp|xx)?|cc|cs|rb|php|lua|pl|sh|bash|zsh|ps1|exs?|hs",
         r"|dart|zig|vue|svelte|s?css|proto|tf|toml|lock|gradle|cmake)$",
-        r"|(?:^|[/:])(?:(?:readme|changelog|contributing)(?:\.\w+)?|license|makefile|dockerfile|package(?:-lock)?\.json)$",
+        r"|(?:^|[/:])(?:(?:readme|changelog|contributing|code[_-]of[_-]conduct)(?:\.\w+)?|license|makefile|dockerfile|package(?:-lock)?\.json)$",
     ))
 });
 static DATA_PATH: LazyLock<Regex> =
