@@ -15,6 +15,8 @@ pub mod fs;
 pub mod guard;
 pub mod hosts;
 pub mod label;
+#[cfg(test)]
+mod layers;
 pub mod models;
 mod node;
 pub mod redact;

@@ -14,7 +14,7 @@ use super::{
     input::Reader,
     margin::{self, MARGIN, REACH},
 };
-use crate::{Error, Result, detect::Entity, text::Text};
+use crate::{Error, Result, engine::stateless::Entity, text::Text};
 
 pub const CHUNK: usize = 2 << 20;
 

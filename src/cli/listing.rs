@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use tabwriter::TabWriter;
 
 use crate::{
-    audit::{Record, Trail},
+    engine::trails::{Record, Trail},
     text::abridge,
 };
 

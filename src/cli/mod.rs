@@ -3,6 +3,7 @@
 //! `input` turns bytes into text, and `chunks` scans that part by part for `scan` and `redact`.
 
 mod chunks;
+mod destination;
 mod guard;
 mod input;
 mod listing;
@@ -28,7 +29,8 @@ use clap::{Parser, Subcommand};
 use crate::{
     Error, Result,
     config::{self, Config},
-    redact::Policy,
+    engine::stateless::Policy,
+    hosts::openclaw,
 };
 
 pub use trails::{Outcome, run_in_host};
@@ -42,7 +44,7 @@ const FAILED: u8 = 2;
 #[command(
     name = "fogclaw",
     version,
-    after_help = "Examples:
+    after_help = format!("Examples:
   fogclaw scan .env notes.md
   git diff | fogclaw scan
   fogclaw redact app.log --mapping values.json > clean.log
@@ -50,7 +52,7 @@ const FAILED: u8 = 2;
   fogclaw explain 'git reset --hard'
 
 Exit codes: 0 for success, 1 if `scan` found something to hide or `audit verify` a fault, 2 for an error.
-To protect OpenClaw itself, run `openclaw fogclaw setup`."
+To protect OpenClaw itself, run `{}`.", openclaw::PROFILE.setup_command)
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -108,18 +110,28 @@ fn dispatch(arguments: &Arguments) -> Result<u8> {
         Command::Route(route) => route::run(route, &policy, arguments.json).map(|()| CLEAN),
         Command::Restore(restore) => restore::run(restore, arguments.json).map(|()| CLEAN),
         Command::Trails(command) => {
-            let state = crate::hosts::openclaw::state_folder();
-            let Outcome { output, code } = trails::run(command, &state, arguments.json)?;
+            let Outcome { output, code } = trails::run(command, &openclaw::state_folder(), arguments.json)?;
             print(&output).map(|()| code)
         }
     }
 }
 
-/// A reader that has had enough, such as `head`, is no failure.
 fn print(text: &str) -> Result<()> {
+    print_bytes(text.as_bytes())
+}
+
+/// A reader that has had enough, such as `head`, is no failure.
+fn print_bytes(bytes: &[u8]) -> Result<()> {
     let mut output = io::stdout().lock();
-    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+    match output.write_all(bytes).and_then(|()| output.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::file("standard output")(error)),
         _ => Ok(()),
     }
+}
+
+/// Vectorised, which `String::from_utf16_lossy` is not.
+fn utf8(text: &[u16]) -> String {
+    let mut converted = "\0".repeat(text.len() * 3);
+    let length = encoding_rs::mem::convert_utf16_to_str(text, &mut converted);
+    converted[..length].into()
 }

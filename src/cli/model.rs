@@ -6,7 +6,7 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::print;
-use crate::{Error, Result, config::Config, models};
+use crate::{Result, config::Config, engine::stateless::pull_model};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -29,9 +29,7 @@ pub fn run(Command::Pull { model, runtime }: &Command, config: &Config, json: bo
             "`model` is \"none\", so only rules run and there is nothing to download.\n".into()
         });
     }
-    let model = models::model(model, true).map_err(Error::Argument)?;
-    let runtime =
-        models::runtime(runtime.as_deref().or(config.ner.runtime.as_deref()), true).map_err(Error::Argument)?;
+    let (model, runtime) = pull_model(model, runtime.as_deref().or(config.ner.runtime.as_deref()))?;
     let (model, runtime) = (model.to_string_lossy(), runtime.to_string_lossy());
     print(&if json {
         format!("{}\n", json!({ "model": model, "runtime": runtime }))

@@ -6,7 +6,7 @@ use napi_derive::napi;
 use serde_json::{Map, Value};
 
 use super::{Call, PastCall, SessionNames};
-use crate::{Result, config::Sensitivity, redact::AsTyped, text::Text};
+use crate::{Result, config::Sensitivity, redact::Markers, text::Text};
 
 /// What holds for every installation of an agent.
 pub struct Profile {
@@ -19,7 +19,10 @@ pub struct Profile {
     pub setup_command: &'static str,
     /// What to do about a model that another program runs.
     pub other_runtime_fix: &'static str,
-    pub as_typed: AsTyped,
+    /// What it adds to the texts of a conversation.
+    pub markers: Markers,
+    /// Whether a session's key is that of one which another has started for a part of its task.
+    pub is_subagent: fn(&str) -> bool,
 }
 
 /// How the owner is asked about a call.

@@ -1,7 +1,8 @@
 //! Owns the settings, the store and the audit, and alone knows the order of the steps.
 //!
 //! A front end makes one call of an [`Engine`] for each event of a conversation. The engine knows its agent only
-//! through a [`Host`], and reaches a model only through [`Models`]. [`stateless`] has what needs no session.
+//! through a [`Host`], and reaches a model only through [`Models`]. [`stateless`] has what needs no session,
+//! [`trails`] reads the audit, and [`checks`] tries what is on this machine.
 //!
 //! | Event | Entry point |
 //! | --- | --- |
@@ -16,6 +17,7 @@
 
 mod access;
 mod backlog;
+pub mod checks;
 mod host;
 mod masks;
 mod own_tools;
@@ -32,6 +34,7 @@ pub mod stateless;
 #[cfg(test)]
 mod tests;
 mod tool_call;
+pub mod trails;
 
 use std::{
     path::{Path, PathBuf},
@@ -65,7 +68,7 @@ use crate::{
 };
 pub use crate::{
     conversation::{Change, Part, PastCall, Segment},
-    redact::{Field, GUIDANCE},
+    redact::{Compaction, Field, GUIDANCE, Markers, pattern},
     store::SessionNames,
     tool::{Call, Chat},
 };
@@ -91,10 +94,11 @@ impl Engine {
     /// Checks the settings, and touches nothing in `state` until it is first used.
     pub fn new(settings: &Value, state: &Path, host: impl FnOnce(&Config) -> Box<dyn Host>) -> Result<Self> {
         let config = Config::load(settings)?;
-        let (host, store, routing) = (host(&config), Arc::new(Store::new(state)), config.router.clone());
+        let (host, routing) = (host(&config), config.router.clone());
+        let store = Arc::new(Store::new(state).with_subagents(host.profile().is_subagent));
         let policies = Policies::new(&routing);
         let is_sensitive = Box::new(move |text: &[u16], found: &[Entity]| policies.message(text, found).is_some());
-        let redactor = Arc::new(Redactor::new(config, store.clone(), is_sensitive, host.profile().as_typed));
+        let redactor = Arc::new(Redactor::new(config, store.clone(), is_sensitive, host.profile().markers));
         Ok(Self {
             state: state.into(),
             audit: Audit::new(state),

@@ -1,21 +1,23 @@
 //! What the library and the command do, with no host and no session.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Result,
+    Error, Result,
     config::Sensitivity,
     guard::{hold, reviewer, ruling},
-    redact::{self, Tally},
+    models,
+    redact::Tally,
     route::Policies,
 };
 pub use crate::{
+    detect::{Entity, Recognizer, Source, merge, scan},
     guard::{Decision, Endpoint, REVIEWER_FAILED, Ruling},
-    redact::Policy,
+    redact::{Chunked, Policy, Repeats, find_stand_ins, hide_all, restore, stand_ins, with_repeats},
     tool::{Setting, apply_overrides, classify},
 };
 
@@ -41,7 +43,7 @@ pub async fn review(call: &Call, endpoint: Option<&Endpoint>) -> Result<Ruling> 
         (None, Some(endpoint)) => endpoint,
     };
     // An address does not show that a model is local, so the case is always redacted.
-    let case = redact::hide_all(&reviewer::case(&call.user_messages, &call.tool_name, &call.params, &rating))?;
+    let case = hide_all(&reviewer::case(&call.user_messages, &call.tool_name, &call.params, &rating))?;
     Ok(ruling::by_reviewer(endpoint.ask(&reviewer::abridged(&case).to_string()).await))
 }
 
@@ -75,4 +77,10 @@ pub fn route_text(text: &[u16], policy: &Policy) -> Result<Route> {
         .collect();
     let masked = hidden.labels().into_iter().map(String::from).collect();
     Ok(Route { route: if rule.is_some() { "local" } else { "cloud" }.into(), model, sensitivity, rule, masked })
+}
+
+/// Downloads a model and ONNX Runtime, unless they are here, and returns the path of each.
+pub fn pull_model(model: &str, runtime: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
+    let model = models::model(model, true).map_err(Error::Argument)?;
+    Ok((model, models::runtime(runtime, true).map_err(Error::Argument)?))
 }

@@ -27,7 +27,7 @@ impl Store {
             sessions.into_iter().map(|session| store.erase(session, Some(fingerprinter))).sum()
         })?;
         // Deleted rows are overwritten already. This also drops the copies that moving rows between pages left.
-        self.with_connection(|connection| Ok(connection.execute_batch("VACUUM")?))?;
+        self.with_connection(|connection, _| Ok(connection.execute_batch("VACUUM")?))?;
         Ok(values)
     }
 }
@@ -51,8 +51,7 @@ impl Transaction<'_> {
         let unneeded = self.rows(sql, (session, &names.key), |row| row.get(0))?;
         for session in unneeded {
             // A subagent has a history of its own.
-            let goes_on =
-                self.exists("SELECT 1 FROM names WHERE session = ? AND name LIKE '%:subagent:%'", [session])?;
+            let goes_on = self.names_of(session)?.iter().any(|name| self.is_subagent(name));
             self.erase(session, goes_on.then_some(fingerprinter))?;
         }
         Ok(())
@@ -69,8 +68,7 @@ impl Transaction<'_> {
     pub fn expire(&self, days: u32, in_host: &HashSet<String>, fingerprinter: Fingerprinter) -> Result<()> {
         let long_idle: HashSet<_> = self.idle_sessions(days.saturating_add(DAYS_IN_DOUBT))?.into_iter().collect();
         for session in self.idle_sessions(days)? {
-            let names: Vec<String> =
-                self.rows("SELECT name FROM names WHERE session = ?", [session], |row| row.get(0))?;
+            let names = self.names_of(session)?;
             if names.iter().any(|name| in_host.contains(name)) {
                 continue;
             }
@@ -96,7 +94,9 @@ impl Transaction<'_> {
             AND coalesce(spelling, '') NOT IN ('meant', 'written')";
         let values =
             self.rows(sql, [session], |row| row.get::<_, u32>(0))?.into_iter().map(|count| count as usize).sum();
-        let clear = "UPDATE batches SET content = NULL, lengths = x'' WHERE session = ? AND content NOT NULL";
+        let clear = "UPDATE batches SET content = NULL, lengths = x'', stamp = random(),
+            checksum = checksum(session, label, bare, placeholders, x'', NULL, spelling)
+            WHERE session = ? AND content NOT NULL";
         if self.run(clear, [session])? > 0 {
             self.count_erasure()?;
         }

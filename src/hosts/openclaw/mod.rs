@@ -29,7 +29,8 @@ pub const PROFILE: Profile = Profile {
     longest_question: 512,
     setup_command: "openclaw fogclaw setup",
     other_runtime_fix: "Set the model's `agentRuntime.id` to \"openclaw\", or run `openclaw fogclaw setup`.",
-    as_typed: markers::as_typed,
+    markers: markers::MARKERS,
+    is_subagent: markers::is_subagent,
 };
 
 /// One installation.

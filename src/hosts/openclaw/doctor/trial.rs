@@ -127,7 +127,7 @@ pub(super) fn judge(checks: &mut Checks, config: &Config, recording: Option<&Rec
         }
         Some(Recording::Failed { why }) => {
             // A provider's error may quote a key.
-            let why = crate::redact::hide_all(&why.as_str().into()).unwrap_or_default();
+            let why = crate::engine::stateless::hide_all(&why.as_str().into()).unwrap_or_default();
             let message = format!("A trial turn on your model failed: {}", why.as_str().unwrap_or_default());
             let fix = "Check its sign-in with `openclaw models status`, and run `openclaw fogclaw setup`.";
             return checks.add("redaction", Status::Failure, message, fix);

@@ -30,7 +30,7 @@ impl Agent {
         let folder = tempfile::tempdir().unwrap();
         let store = Arc::new(Store::new(&folder.path().join("state")));
         let redactor =
-            Redactor::new(Config::load(settings).unwrap(), store, Box::new(|_, _| false), |text| 0..text.len());
+            Redactor::new(Config::load(settings).unwrap(), store, Box::new(|_, _| false), crate::redact::Markers::NONE);
         Self {
             redactor: Arc::new(redactor),
             folder,
