@@ -40,7 +40,7 @@ impl Record {
 }
 
 /// What is `None` or empty lets every record pass.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Filter {
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
