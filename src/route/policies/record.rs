@@ -111,9 +111,24 @@ impl<'a> SourceRecords<'a> {
         let is_filled =
             |field: &Range<usize>| LITERAL.is_match(&words[field.end..]) && is_near(&self.people, field, REACH);
         let mut fields = [&topic.terms, &topic.fields].into_iter().flat_map(|field| field.find_iter(words));
-        self.records.mention(topic)
+        self.mention(topic)
             || self.records.have_column(topic)
             || (!self.people.is_empty() && fields.any(|field| is_filled(&field.range())))
+    }
+
+    /// An identifier counts only on the topic's own line, since code gives its authors' addresses anywhere.
+    fn mention(&self, topic: &Topic) -> bool {
+        let Records { passage, identifiers, .. } = &self.records;
+        let is_about_somebody = |term: &Range<usize>| {
+            let first = identifiers.partition_point(|other| other.end + REACH < term.start);
+            let mut near = identifiers[first..].iter().take_while(|other| other.start <= term.end + REACH);
+            near.any(|other| {
+                let both = &passage.words[other.start.min(term.start)..other.end.max(term.end)];
+                both.len() > term.len()
+                    && (!both.contains(&b'\n') || LABELLED_NAME.is_match(&passage.cased[other.clone()]))
+            })
+        };
+        !identifiers.is_empty() && spans(&topic.terms, &passage.words).iter().any(is_about_somebody)
     }
 }
 

@@ -117,7 +117,8 @@ fn a_list_of_patients_matches_in_any_folder_and_inside_a_program() {
         ("docs/ward.md", "| Name | Diagnosis |\n| --- | --- |\n| Kofi Mensah | flu |"),
         ("list", &format!("#!/bin/sh\n{table}")),
         ("load.sh", &format!("#!/bin/sh\ncat > ward.csv <<EOF\n{table}\nEOF")),
-        ("load.sh", "#!/bin/sh\n# Patient: Jane Doe, started chemotherapy in May"),
+        ("load.sh", "#!/bin/sh\n# Patient: Jane Doe\n# Started chemotherapy in May"),
+        ("load.sh", "#!/bin/sh\nadd kofi@example.com diabetes"),
         ("src/ward.js", "export const ward = [\n  { name: \"Kofi Mensah\", diagnosis: \"flu\" },\n];"),
         ("tests/ward.py", "from ward import admit\nadmit({'name': 'Kofi Mensah', 'diagnosis': 'flu'})"),
         ("src/ward.rs", "fn main() {\n    add(\"219-09-9999\", \"diabetes\");\n}"),
@@ -149,6 +150,7 @@ fn code_about_a_private_topic_stays_public_without_a_record() {
             "a.py",
             "def pay(\n    name, salary,\n    bonus, rate,\n):\n    \"\"\"I raise my salary.\"\"\"\nfrom a import b",
         ),
+        ("a.js", "// By ann@example.com\n// Finds the insulin for a meal.\nconst ratio = 10;"),
         ("a.js", "const app = { name: \"Clinic Desk\" };\nconst row = { diagnosis: form.diagnosis };"),
     ] {
         for (text, paths) in views(path, text) {
