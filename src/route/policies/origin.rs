@@ -14,6 +14,9 @@ static SOURCE_PATH: LazyLock<Regex> = LazyLock::new(|| {
         r"|(?:^|[/:])(?:(?:readme|changelog|contributing|code[_-]of[_-]conduct)(?:\.\w+)?|license|makefile|dockerfile|package(?:-lock)?\.json)$",
     ))
 });
+static MANUAL_PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|/)docs/.*\.mdx?$"));
+/// People keep their own papers in `docs` too, but not with code in them.
+static CODE_BLOCK: LazyLock<Regex> = LazyLock::new(|| pattern(r"```\w"));
 static DATA_PATH: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\.(?:[ct]sv|txt|jsonl?|ya?ml|eml|pdf|docx?|xlsx?)$"));
 
@@ -40,7 +43,9 @@ fn is_source(path: &[u8]) -> bool {
 
 /// Blanks the source code in a result, and leaves whatever else the same search or diff shows.
 pub fn blank_source(view: &mut [u8], text: &[u16], paths: &[String]) {
-    if !paths.is_empty() && paths.iter().all(|path| is_source(path.replace('\\', "/").as_bytes())) {
+    let is_program_or_manual =
+        |path: &[u8]| is_source(path) || (MANUAL_PATH.is_match(path) && CODE_BLOCK.is_match(view));
+    if !paths.is_empty() && paths.iter().all(|path| is_program_or_manual(path.replace('\\', "/").as_bytes())) {
         return view.fill(b' ');
     }
     let (mut in_source, mut in_data, mut has_data) = (false, false, false);

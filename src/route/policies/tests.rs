@@ -159,6 +159,13 @@ fn code_about_a_private_topic_stays_public_without_a_record() {
     }
 }
 
+#[test]
+fn a_page_in_docs_is_a_programs_manual_only_with_code_in_it() {
+    let page = "Write to ann@example.com.\nThe first\nsymptom\nis\na\nlong\nwait.\n";
+    assert!(result(&policies(json!({})), page, &["docs/a.md"]).is_some());
+    assert_eq!(result(&policies(json!({})), &format!("{page}```sh\nls\n```"), &["docs/a.md"]), None);
+}
+
 /// Prints the files of `FILES`, a list of paths, that would keep a session local once a tool has read their start.
 #[test]
 #[ignore = "a measurement, for docs/figures.md"]
