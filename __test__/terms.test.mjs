@@ -67,6 +67,14 @@ test("a change inside the same settings object applies to the next scan", () => 
   assert.deepEqual(found("Acme Falcon", config), ["Falcon"]);
 });
 
+test("a word that is replaced in place in a long list applies to the next scan", () => {
+  const words = Array.from({ length: 300 }, (_, at) => `client${at}`);
+  const config = listing({ words });
+  assert.deepEqual(found("client150 Acme", config), ["client150"]);
+  words[150] = "Acme";
+  assert.deepEqual(found("client150 Acme", config), ["Acme"]);
+});
+
 test("a wrong term is refused by its path, and is not quoted", () => {
   const refusals = [
     [[{ label: "a", patterns: ["ok", "Acme("] }], /`terms\[0\].patterns\[1\]`.*unclosed group/],
@@ -114,7 +122,7 @@ test("a session hides terms whatever their label, and restores them in a file", 
   assert.deepEqual(await session.request(["Who is Ada?", "Acme"]), ["Who is [PERSON_1]?", "[ORGANIZATION_1]"]);
   assert.equal(await session.result("ACME, [PERSON_9]"), "[ORGANIZATION_2], [PERSON_9]");
   assert.equal(await session.send("Acme", "-100"), "[ORGANIZATION_1]");
-  assert.equal((await session.release("write", { content: "[ORGANIZATION_2]" })).params.content, "ACME");
+  assert.equal((await session.call("write", { content: "[ORGANIZATION_2]" })).params.content, "ACME");
 });
 
 test("terms obey the allowlist and entityActions, and the stricter action wins an overlap", async () => {

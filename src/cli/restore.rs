@@ -8,9 +8,10 @@ use std::{
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{input, mapping, print};
+use super::{input, mapping, print, utf8};
 use crate::{
-    Error, Result, redact,
+    Error, Result,
+    engine::stateless::restore,
     text::{MAX_UNITS, Text, utf16},
 };
 
@@ -31,16 +32,17 @@ struct Redacted {
 }
 
 pub fn run(arguments: &Arguments, json: bool) -> Result<()> {
-    let text = String::from_utf16_lossy(&input::read(&arguments.file)?);
-    let redacted = if let Some(file) = &arguments.mapping {
-        Redacted { redacted_text: text, mapping: mapping::read(file)?.into_iter().collect() }
+    let text = input::read(&arguments.file)?;
+    let (text, mapping) = if let Some(file) = &arguments.mapping {
+        (text, mapping::read(file)?.into_iter().collect())
     } else {
         // Serde's own messages would quote the values.
-        serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|_| Error::Argument("`restore` needs --mapping, or the output of `redact --json`".into()))?
+        let redacted: Redacted = serde_json::from_str(utf8(&text).trim_start_matches('\u{feff}'))
+            .map_err(|_| Error::Argument("`restore` needs --mapping, or the output of `redact --json`".into()))?;
+        (utf16(&redacted.redacted_text), redacted.mapping)
     };
-    let mapping: Vec<_> = redacted.mapping.into_iter().map(|(stand_in, value)| (stand_in, utf16(&value))).collect();
-    let restored = String::from_utf16_lossy(&restore_in_parts(&utf16(&redacted.redacted_text), &mapping)?);
+    let mapping: Vec<_> = mapping.into_iter().map(|(stand_in, value)| (stand_in, utf16(&value))).collect();
+    let restored = utf8(&restore_in_parts(&text, &mapping)?);
     print(&if json { format!("{}\n", json!({ "text": restored })) } else { restored })
 }
 
@@ -51,9 +53,9 @@ fn restore_in_parts(mut text: &[u16], mapping: &[(String, Text)]) -> Result<Text
         let held: BTreeSet<_> = mapping.iter().flat_map(|(stand_in, _)| stand_in.encode_utf16()).collect();
         let last = text[1..=MAX_UNITS].iter().rposition(|unit| !held.contains(unit)).ok_or(Error::TooLarge)?;
         let (part, rest) = text.split_at(last + 1);
-        restored.append(&mut redact::restore(part, mapping)?);
+        restored.append(&mut restore(part, mapping)?);
         text = rest;
     }
-    restored.append(&mut redact::restore(text, mapping)?);
+    restored.append(&mut restore(text, mapping)?);
     Ok(restored)
 }

@@ -9,12 +9,11 @@ use clap::{Parser, Subcommand};
 use jiff::{Span, Timestamp, ZonedDateTime, civil, tz::TimeZone};
 use serde_json::json;
 
-use super::{CLEAN, FAILED, FOUND, listing, report};
+use super::{CLEAN, FAILED, FOUND, destination::Destination, listing, report};
 use crate::{
     Error, Result,
-    audit::{Audit, Filter, Trail},
-    fs::private_file,
-    store::{SessionNames, Store},
+    engine::trails::{self, Filter, Trail},
+    hosts::openclaw,
 };
 
 /// What a command prints, and its exit code.
@@ -108,21 +107,15 @@ impl Place {
 }
 
 impl Scope {
-    fn filter(&self, state: &Path) -> Result<Filter> {
-        // A record names a session without the phone number or address in its key.
-        let names = SessionNames { key: self.session.clone(), ..SessionNames::NONE };
-        let store = Store::new(state);
-        let hashed =
-            if store.exists() { crate::redact::audit_name(&store, &names, crate::detect::scan)? } else { None };
-        let session = hashed.or_else(|| self.session.clone());
-        Ok(Filter { since: self.since, until: self.until, session, ..Filter::default() })
+    fn filter(&self) -> Filter {
+        Filter { since: self.since, until: self.until, session: self.session.clone(), ..Filter::default() }
     }
 }
 
-/// For `openclaw fogclaw audit` and `report`.
+/// For `audit` and `report` as commands of the plugin.
 pub fn run_in_host(words: Vec<String>, state: &Path) -> Outcome {
     #[derive(Parser)]
-    #[command(bin_name = "openclaw fogclaw", no_binary_name = true)]
+    #[command(bin_name = openclaw::COMMAND, no_binary_name = true)]
     struct Arguments {
         #[command(subcommand)]
         command: Command,
@@ -145,24 +138,30 @@ pub fn run(command: &Command, usual_state: &Path, json: bool) -> Result<Outcome>
             let state = place.folder(usual_state)?;
             let decisions = decision.iter().map(|decision| decision.trim().to_lowercase()).collect();
             let mut records = Vec::new();
-            let filter = Filter { decisions, trails: trail.clone(), ..scope.filter(state)? };
-            Audit::new(state).records(&filter, |record| records.push(record))?;
+            let filter = Filter { decisions, trails: trail.clone(), ..scope.filter() };
+            trails::records(state, filter, |record| records.push(record))?;
             records.sort_by_key(|record| record.time);
             let format = if *csv { listing::Format::Csv } else { *format };
             listing::write(records, if json { listing::Format::Json } else { format })
         }
         Command::Report { output, scope, place } => {
             let state = place.folder(usual_state)?;
-            private_file::replace(output, report::html(&Audit::new(state), &scope.filter(state)?)?.as_bytes())?;
+            let destination = Destination::new(output, state)?;
+            destination.write(report::html(state, &scope.filter())?.as_bytes())?;
             let file = std::path::absolute(output).map_err(Error::file(output))?.display().to_string();
-            if json { format!("{}\n", json!({ "file": file })) } else { format!("Wrote {file}\n") }
+            match destination {
+                // It may be standard output.
+                Destination::Stream(_) if !json => String::new(),
+                _ if json => format!("{}\n", json!({ "file": file })),
+                _ => format!("Wrote {file}\n"),
+            }
         }
     };
     Ok(Outcome { output, code: CLEAN })
 }
 
 fn verify(state: &Path, json: bool) -> Result<Outcome> {
-    let verdict = Audit::new(state).verify()?;
+    let verdict = trails::verify(state)?;
     let mut output = String::new();
     let written = if json {
         writeln!(output, "{}", json!(verdict))

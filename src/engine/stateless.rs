@@ -8,16 +8,18 @@ use serde_json::{Value, json};
 
 use super::Profile;
 use crate::{
-    Result,
+    Error, Result,
     config::{Config, RiskLevel, Sensitivity},
     guard::{hold, reviewer},
-    redact::{self, Tally},
+    models,
+    redact::Tally,
     route::Policies,
     tool::{self, Action, Role},
 };
 pub use crate::{
+    detect::{Entity, Recognizer, Source, merge, scan},
     guard::{Decision, Endpoint, Ground, Review},
-    redact::Policy,
+    redact::{Chunked, Policy, Repeats, find_stand_ins, hide_all, restore, stand_ins, with_repeats},
     tool::Risk,
 };
 
@@ -63,7 +65,7 @@ pub async fn review(profile: &Profile, given: &Call, endpoint: Option<&Endpoint>
         (None, Some(endpoint)) => endpoint,
     };
     // An address does not show that a model is local, so the case is always redacted.
-    let case = redact::hide_all(&reviewer::case(&given.user_messages, &call, &action.risk))?;
+    let case = hide_all(&reviewer::case(&given.user_messages, &call, &action.risk))?;
     Ok(Review::by_reviewer(endpoint.ask(&reviewer::abridged(&case, &call.tools.keys.command).to_string()).await))
 }
 
@@ -97,4 +99,10 @@ pub fn route_text(text: &[u16], policy: &Policy) -> Result<Route> {
         .collect();
     let masked = hidden.labels().into_iter().map(String::from).collect();
     Ok(Route { route: if rule.is_some() { "local" } else { "cloud" }.into(), model, sensitivity, rule, masked })
+}
+
+/// Downloads a model and ONNX Runtime, unless they are here, and returns the path of each.
+pub fn pull_model(model: &str, runtime: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
+    let model = models::model(model, true).map_err(Error::Argument)?;
+    Ok((model, models::runtime(runtime, true).map_err(Error::Argument)?))
 }

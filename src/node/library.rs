@@ -13,11 +13,9 @@ use super::in_background;
 use crate::{
     Error,
     config::{self, Config, RiskLevel, Strategy},
-    detect::{self, Entity, Recognizer, Source},
-    engine::stateless::{self, Decision, Endpoint, Review, Route},
+    engine::stateless::{self, Decision, Endpoint, Entity, Policy, Recognizer, Review, Route, Source},
     hosts::openclaw,
     label::Label,
-    redact::{self, Policy},
     text::{Json, check_length},
 };
 
@@ -119,12 +117,12 @@ fn redact(
         Some(spans) => {
             let labels: Vec<_> = labels.into_iter().map(Label::from).collect();
             let given = spans.as_chunks().0.iter().map(|span| entity(*span, &labels, text.len()));
-            detect::merge(given.collect::<Result<_, _>>()?)
+            stateless::merge(given.collect::<Result<_, _>>()?)
         }
-        None => detect::scan(&text),
+        None => stateless::scan(&text),
     };
-    let entities = redact::with_repeats(&text, entities)?;
-    let stand_ins = redact::stand_ins(&text, &entities, strategy).fold(String::new(), |all, one| all + &one + "\n");
+    let entities = stateless::with_repeats(&text, entities)?;
+    let stand_ins = stateless::stand_ins(&text, &entities, strategy).fold(String::new(), |all, one| all + &one + "\n");
     Ok(Redaction { entities: pack(&entities), stand_ins, restorable: strategy != Strategy::Mask })
 }
 
@@ -148,7 +146,7 @@ fn find_stand_ins(text: Utf16String, stand_ins: Utf16String, lengths: Uint32Arra
     check_length(text.len())?;
     let mut rest = &stand_ins[..];
     let each = lengths.iter().map_while(|&length| rest.split_off(..length as usize));
-    let found = redact::find_stand_ins(&text, each)?.into_iter();
+    let found = stateless::find_stand_ins(&text, each)?.into_iter();
     #[expect(clippy::cast_precision_loss, reason = "offsets are far below 2^52")]
     let numbers = found.flat_map(|(range, index)| [range.start, range.end, index].map(|n| n as f64));
     Ok(Float64Array::new(numbers.collect()))

@@ -1,4 +1,4 @@
-//! What the host's compaction does to a text: where it cuts one, and which identifiers it lists out of one.
+//! What a host's compaction does to a text: where it cuts one, and which identifiers it lists out of one.
 //!
 //! All offsets are into a text's [`fold`](detect::fold).
 
@@ -10,25 +10,33 @@ use regex::bytes::Regex;
 
 use crate::detect;
 
-const IDENTIFIERS_HEADING: &str = "## Exact identifiers";
-/// How much is kept of a recent turn, and of a tool's failure.
-const KEPT_OF_A_LINE: [usize; 2] = [600, 237];
-/// The most that is kept before and after a note that says "truncated".
-const KEPT_BESIDE_A_NOTE: usize = 2000;
-const KEPT_OF_A_MIDDLE: usize = 600;
+/// The marks that one host's compaction leaves.
+pub struct Compaction {
+    /// How the request for a summary begins.
+    pub request_opening: &'static str,
+    /// The heading in a summary under which identifiers are listed.
+    pub list_heading: &'static str,
+    /// The start of a list: that heading's line, or a key that ends in `:` and has its list on the same line.
+    pub list: Lazy<Regex>,
+    /// A note that stands where text was taken out.
+    pub note: Lazy<Regex>,
+    /// The most that is kept before and after a note.
+    pub kept_beside_a_note: usize,
+    /// The words of a note after which so many units are kept, with no sign at their end.
+    pub middle: (&'static str, usize),
+    /// How much is kept of a quoted line before its ellipsis, the most first.
+    pub kept_of_a_line: &'static [usize],
+}
+
 /// In letters and digits, before an ellipsis that anyone may have written.
 const SHORTEST_IN_PROSE: usize = 6;
 
-fn pattern(source: &str) -> Regex {
+/// A pattern over the bytes of a folded text.
+pub fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?-u){source}")).expect("the tests run it")
 }
 
-// A request is quoted as a JSON string, so its line breaks are escaped.
-static NOTE: Lazy<Regex> = Lazy::new(|| {
-    pattern(r"(\n|\\n){1,2}([\x80-\xFF]+ )?\[[^\]\n]{0,48}(truncated|content omitted)[^\]\n]{0,48}\](\n|\\n){0,2}")
-});
 static ELLIPSIS: Lazy<Regex> = Lazy::new(|| pattern(r#"\.\.\.(\r?\n|\\n|"|$)"#));
-static LIST: Lazy<Regex> = Lazy::new(|| pattern(&format!(r"{IDENTIFIERS_HEADING}(\n|\\n)|missing_identifiers:")));
 static ITEM: Lazy<Regex> = Lazy::new(|| pattern(r"[^\s,]+"));
 static PLACES: Lazy<[Regex; 4]> = Lazy::new(|| {
     [
@@ -87,77 +95,81 @@ impl Cut {
     }
 }
 
-/// Whether the text is a summary, or the request for one.
-pub fn is_summary(folded: &[u8]) -> bool {
-    folded.starts_with(b"<conversation>") || memmem::find(folded, IDENTIFIERS_HEADING.as_bytes()).is_some()
-}
-
-/// The stretches in which identifiers are listed, sorted and apart.
-pub fn lists(folded: &[u8]) -> Vec<Range<usize>> {
-    let (mut lists, mut at) = (Vec::new(), 0);
-    while let Some(opening) = LIST.find_at(folded, at) {
-        let closing: &[u8] = if opening.as_bytes().ends_with(b":") { b"\n" } else { b"## " };
-        at = memmem::find(&folded[opening.end()..], closing).map_or(folded.len(), |length| opening.end() + length);
-        lists.push(opening.end()..at);
+impl Compaction {
+    /// Whether the text is a summary, or the request for one.
+    pub(super) fn is_summary(&self, folded: &[u8]) -> bool {
+        folded.starts_with(self.request_opening.as_bytes())
+            || memmem::find(folded, self.list_heading.as_bytes()).is_some()
     }
-    lists
-}
 
-/// Every place at which the text may have been cut, in no order. `lists` are its [`lists`].
-pub fn cuts(folded: &[u8], lists: &[Range<usize>]) -> Vec<Cut> {
-    let mut cuts = Vec::new();
-    at_notes(folded, &mut cuts);
-    at_ellipses(folded, &mut cuts);
-    for list in lists {
-        for item in ITEM.find_iter(&folded[list.clone()]) {
-            let is_opaque = opaque_words(item.as_bytes()).next().is_some();
-            // In the host's feedback, a bracket and a full stop follow the last item.
-            let length = item.as_bytes().strip_suffix(b").").map_or(item.len(), <[u8]>::len);
-            let kept = list.start + item.start()..list.start + item.start() + length;
-            if is_opaque {
-                cuts.push(Cut { kept: kept.clone(), side: Side::Start, sign: Sign::Item });
-            }
-            if is_opaque || item.as_bytes().iter().any(|byte| b"/\\".contains(byte)) {
-                cuts.push(Cut { kept, side: Side::End, sign: Sign::Item });
+    /// The stretches in which identifiers are listed, sorted and apart.
+    pub(super) fn lists(&self, folded: &[u8]) -> Vec<Range<usize>> {
+        let (mut lists, mut at) = (Vec::new(), 0);
+        while let Some(opening) = self.list.find_at(folded, at) {
+            let closing: &[u8] = if opening.as_bytes().ends_with(b":") { b"\n" } else { b"## " };
+            at = memmem::find(&folded[opening.end()..], closing).map_or(folded.len(), |length| opening.end() + length);
+            lists.push(opening.end()..at);
+        }
+        lists
+    }
+
+    /// Every place at which the text may have been cut, in no order. `lists` are its [`Self::lists`].
+    pub(super) fn cuts(&self, folded: &[u8], lists: &[Range<usize>]) -> Vec<Cut> {
+        let mut cuts = Vec::new();
+        self.at_notes(folded, &mut cuts);
+        self.at_ellipses(folded, &mut cuts);
+        for list in lists {
+            for item in ITEM.find_iter(&folded[list.clone()]) {
+                let is_opaque = opaque_words(item.as_bytes()).next().is_some();
+                // In the host's feedback, a bracket and a full stop follow the last item.
+                let length = item.as_bytes().strip_suffix(b").").map_or(item.len(), <[u8]>::len);
+                let kept = list.start + item.start()..list.start + item.start() + length;
+                if is_opaque {
+                    cuts.push(Cut { kept: kept.clone(), side: Side::Start, sign: Sign::Item });
+                }
+                if is_opaque || item.as_bytes().iter().any(|byte| b"/\\".contains(byte)) {
+                    cuts.push(Cut { kept, side: Side::End, sign: Sign::Item });
+                }
             }
         }
+        cuts
     }
-    cuts
-}
 
-fn at_notes(folded: &[u8], cuts: &mut Vec<Cut>) {
-    let (mut notes, mut previous) = (NOTE.find_iter(folded).peekable(), 0);
-    while let Some(note) = notes.next() {
-        let mut add = |kept, side| cuts.push(Cut { kept, side, sign: Sign::Host });
-        let next = notes.peek().map_or(folded.len(), |next| next.start());
-        add(previous.max(note.start().saturating_sub(KEPT_BESIDE_A_NOTE))..note.start(), Side::End);
-        add(note.end()..next.min(note.end() + KEPT_BESIDE_A_NOTE), Side::Start);
-        // What follows this note is cut at its end too, with no sign.
-        if memmem::find(note.as_bytes(), b"middle/trailing").is_some() {
-            let mut ends = (0..3).map(|split_pairs| note.end() + KEPT_OF_A_MIDDLE - split_pairs);
-            let end = ends.find(|end| *end <= next && folded.get(*end).is_none_or(|byte| *byte == b'\n'));
-            if let Some(end) = end {
-                add(note.end()..end, Side::End);
+    fn at_notes(&self, folded: &[u8], cuts: &mut Vec<Cut>) {
+        let (mut notes, mut previous) = (self.note.find_iter(folded).peekable(), 0);
+        while let Some(note) = notes.next() {
+            let mut add = |kept, side| cuts.push(Cut { kept, side, sign: Sign::Host });
+            let next = notes.peek().map_or(folded.len(), |next| next.start());
+            add(previous.max(note.start().saturating_sub(self.kept_beside_a_note))..note.start(), Side::End);
+            add(note.end()..next.min(note.end() + self.kept_beside_a_note), Side::Start);
+            // What follows this note is cut at its end too, with no sign.
+            if memmem::find(note.as_bytes(), self.middle.0.as_bytes()).is_some() {
+                let mut ends = (0..3).map(|split_pairs| note.end() + self.middle.1 - split_pairs);
+                let end = ends.find(|end| *end <= next && folded.get(*end).is_none_or(|byte| *byte == b'\n'));
+                if let Some(end) = end {
+                    add(note.end()..end, Side::End);
+                }
             }
+            previous = note.end();
         }
-        previous = note.end();
     }
-}
 
-fn at_ellipses(folded: &[u8], cuts: &mut Vec<Cut>) {
-    // As in `- User: `. One unit less is kept where the cut would split a surrogate pair.
-    let follows_speaker = |start: &usize| {
-        let line = folded[start.saturating_sub(128)..*start].rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-        line.starts_with(b"- ") && line.ends_with(b": ")
-    };
-    let mut previous = 0;
-    for end in ELLIPSIS.find_iter(folded).map(|ellipsis| ellipsis.start()) {
-        let starts = KEPT_OF_A_LINE.into_iter().flat_map(|kept| [kept, kept - 1]);
-        let by_host = starts.filter_map(|kept| end.checked_sub(kept)).find(follows_speaker);
-        let by_anyone = previous.max(end.saturating_sub(KEPT_OF_A_LINE[0]));
-        let (start, sign) = by_host.map_or((by_anyone, Sign::Ellipsis), |start| (start, Sign::Host));
-        cuts.push(Cut { kept: start..end, side: Side::End, sign });
-        previous = end;
+    fn at_ellipses(&self, folded: &[u8], cuts: &mut Vec<Cut>) {
+        // As in `- User: `. One unit less is kept where the cut would split a surrogate pair.
+        let follows_speaker = |start: &usize| {
+            let line =
+                folded[start.saturating_sub(128)..*start].rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+            line.starts_with(b"- ") && line.ends_with(b": ")
+        };
+        let mut previous = 0;
+        for end in ELLIPSIS.find_iter(folded).map(|ellipsis| ellipsis.start()) {
+            let starts = self.kept_of_a_line.iter().flat_map(|&kept| [kept, kept - 1]);
+            let by_host = starts.filter_map(|kept| end.checked_sub(kept)).find(follows_speaker);
+            let by_anyone = previous.max(end.saturating_sub(self.kept_of_a_line[0]));
+            let (start, sign) = by_host.map_or((by_anyone, Sign::Ellipsis), |start| (start, Sign::Host));
+            cuts.push(Cut { kept: start..end, side: Side::End, sign });
+            previous = end;
+        }
     }
 }
 

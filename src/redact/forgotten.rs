@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{
     Policy,
-    compaction::{self, Cut, Sign},
+    compaction::{Compaction, Cut, Sign},
     forms::{self, Words},
     json,
     policy::lies_in,
@@ -95,16 +95,17 @@ impl Forgotten {
     pub fn find(&self, text: &[u16], revealed: bool, policy: &Policy) -> Result<Vec<Entity>> {
         self.searches.get((text, revealed), || {
             let mut found = spelling::in_any(text, |text| self.search(text, revealed, policy));
-            found.extend(self.beside_cuts(text));
+            found.extend(policy.markers.compaction.iter().flat_map(|compaction| self.beside_cuts(text, compaction)));
             Ok(json::whole_escapes(text, found))
         })
     }
 
     fn search(&self, text: &[u16], revealed: bool, policy: &Policy) -> Vec<Entity> {
         let folded = detect::fold(text);
-        let (words, lists) = (Words(&folded), compaction::lists(&folded));
+        let (words, compaction) = (Words(&folded), policy.markers.compaction);
+        let lists = compaction.map(|compaction| compaction.lists(&folded)).unwrap_or_default();
         let mut cuts: HashMap<_, Vec<_>> = HashMap::default();
-        for cut in compaction::cuts(&folded, &lists) {
+        for cut in compaction.iter().flat_map(|compaction| compaction.cuts(&folded, &lists)) {
             cuts.entry(cut.nearest(0).start).or_default().push(cut);
         }
         let counts = |range: &Range<usize>, print: &Fingerprint| {
@@ -141,9 +142,9 @@ impl Forgotten {
     }
 
     /// As much beside each of a summary's cuts as could be left of a forgotten value.
-    fn beside_cuts(&self, text: &[u16]) -> Vec<Entity> {
+    fn beside_cuts(&self, text: &[u16], compaction: &Compaction) -> Vec<Entity> {
         let folded = detect::fold(text);
-        let cuts = if compaction::is_summary(&folded) { compaction::cuts(&folded, &[]) } else { Vec::new() };
+        let cuts = if compaction.is_summary(&folded) { compaction.cuts(&folded, &[]) } else { Vec::new() };
         let reach = self.lengths.last().map_or(0, |(length, _)| length.saturating_sub(1));
         let splits_pair = |at: usize| usize::from(at > 0 && matches!(text.get(at), Some(0xDC00..0xE000)));
         let hide = |cut: &Cut| {

@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     Policy,
-    compaction::{self, Cut, Side, Sign},
+    compaction::{Cut, Side, Sign},
     forms::{self, Words},
     trie::Trie,
 };
@@ -47,8 +47,9 @@ impl Fragments {
 
     /// The fragments of the values that `policy` still hides, in no order.
     pub fn find(&self, text: &[u16], words: Words, policy: &Policy) -> Vec<Entity> {
-        let lists = compaction::lists(words.0);
-        let cuts = compaction::cuts(words.0, &lists);
+        let Some(compaction) = policy.markers.compaction else { return Vec::new() };
+        let lists = compaction.lists(words.0);
+        let cuts = compaction.cuts(words.0, &lists);
         if cuts.is_empty() && lists.is_empty() {
             return Vec::new();
         }

@@ -1,9 +1,6 @@
 //! Where the NER model runs in a session, and when a name is hidden.
 
-use std::{
-    ops::Range,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use super::Redactor;
 use crate::{
@@ -15,13 +12,10 @@ use crate::{
 /// Whether a message is on a sensitive topic. The router's policies know.
 pub type TopicTest = Box<dyn Fn(&[u16], &[Entity]) -> bool + Send + Sync>;
 
-/// Where in a prompt the part is that its author wrote.
-pub type AsTyped = fn(&[u16]) -> Range<usize>;
-
 impl Redactor {
     /// What the rules and the model find in a message, each marked as routine or not.
     pub fn entities_in(&self, text: &[u16], more: &[String], deadline: Option<Instant>) -> Result<Vec<Entity>> {
-        let mut entities = self.policy.scan_with_model(text, (self.as_typed)(text), more, deadline)?;
+        let mut entities = self.policy.scan_with_model(text, (self.policy.markers.as_typed)(text), more, deadline)?;
         let is_name = |entity: &Entity| entity.label.as_str() == "PERSON";
         if entities.iter().any(is_name) {
             let hidden = placeholder::entities(text);

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc, time::Instant};
 
 use serde::Serialize;
 
-use super::{json, spelling};
+use super::{Markers, json, spelling};
 use crate::{
     Result,
     config::{Action, Config},
@@ -15,6 +15,7 @@ use crate::{
 
 pub struct Policy {
     pub config: Config,
+    pub(super) markers: Markers,
     terms: Option<Terms>,
     scans: Option<Memo<Arc<Scan>>>,
 }
@@ -29,12 +30,12 @@ struct Scan {
 
 impl Policy {
     pub fn new(config: Config) -> Self {
-        Self { terms: Terms::new(&config.terms), config, scans: None }
+        Self { terms: Terms::new(&config.terms), config, markers: Markers::NONE, scans: None }
     }
 
     /// For conversations: a text that was scanned before is not scanned again.
-    pub fn remembering(config: Config) -> Self {
-        Self { scans: Some(Memo::new(|scan| scan.entities.len() + scan.exempt.len())), ..Self::new(config) }
+    pub fn remembering(config: Config, markers: Markers) -> Self {
+        Self { scans: Some(Memo::new(|scan| scan.entities.len() + scan.exempt.len())), markers, ..Self::new(config) }
     }
 
     /// All that the rules and the user's terms find, less the allowlist.

@@ -1,23 +1,15 @@
 //! A session's vault, kept in step with the store.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{
-    Policy,
-    escape::Format,
-    forgotten::Forgotten,
-    known::Known,
-    names::{AsTyped, TopicTest},
-    vault::Vault,
-};
+use quick_cache::unsync::Cache;
+
+use super::{Markers, Policy, escape::Format, forgotten::Forgotten, known::Known, names::TopicTest, vault::Vault};
 use crate::{
     Result,
     config::{Config, Strategy},
     detect::{self, Entity},
-    store::{SessionId, SessionNames, Store, Transaction},
+    store::{Bookmark, SessionId, SessionNames, Store, Transaction},
     text::{Key, Memo, utf16},
 };
 
@@ -28,17 +20,16 @@ pub struct Redactor {
     pub policy: Policy,
     pub(super) store: Arc<Store>,
     pub(super) is_sensitive: TopicTest,
-    pub(super) as_typed: AsTyped,
     pub(super) topics: Memo<bool>,
     /// Under `None` are the values of all sessions.
-    cache: Mutex<HashMap<Option<SessionId>, Cached>>,
+    cache: Mutex<Cache<Option<SessionId>, Cached>>,
 }
 
 struct Cached {
     vault: Vault,
     known: Known,
     forgotten: Option<Arc<Forgotten>>,
-    last_row: i64,
+    last_row: Bookmark,
     /// Tells a store that was replaced from the one that this was read from.
     store_key: Key,
     erasures: i64,
@@ -57,14 +48,13 @@ pub(crate) struct Session<'a> {
 }
 
 impl Redactor {
-    pub fn new(config: Config, store: Arc<Store>, is_sensitive: TopicTest, as_typed: AsTyped) -> Self {
+    pub fn new(config: Config, store: Arc<Store>, is_sensitive: TopicTest, markers: Markers) -> Self {
         Self {
-            policy: Policy::remembering(config),
+            policy: Policy::remembering(config, markers),
             store,
             is_sensitive,
-            as_typed,
             topics: Memo::new(|_| 0),
-            cache: Mutex::default(),
+            cache: Mutex::new(Cache::new(CACHED_SESSIONS)),
         }
     }
 
@@ -78,12 +68,17 @@ impl Redactor {
         let (id, cached, result) = self.store.transact(|store| {
             let (id, store_key, erasures) = (store.open_session(names)?, store.key()?, store.erasures()?);
             cache.retain(|_, cached| cached.store_key.0 == store_key.0 && cached.erasures == erasures);
-            let mut cached = cache.remove(&id).map_or_else(|| self.blank(store, id), Ok)?;
+            let mut cached = cache.remove(&id).map_or_else(|| self.blank(store, id), |(_, cached)| Ok(cached))?;
+            let mut stale = Vec::new();
+            if !store.still_holds(cached.last_row)? {
+                stale = std::mem::replace(&mut cached, self.blank(store, id)?).vault.entries;
+            }
             for (row, entry) in store.placeholders(id, cached.last_row)? {
                 cached.vault.insert(entry);
                 cached.last_row = row;
             }
             let stored = cached.vault.entries.len();
+            cached.vault.retire(stale, store.lost_numbers()?);
             let mut passing = Vault::new(Some(cached.store_key.derive("no session")));
             let vault = if id.is_some() {
                 &mut cached.vault
@@ -98,9 +93,6 @@ impl Redactor {
             }
             Ok((id, cached, result))
         })?;
-        if cache.len() >= CACHED_SESSIONS {
-            cache.clear();
-        }
         cache.insert(id, cached);
         Ok(result)
     }
@@ -112,7 +104,7 @@ impl Redactor {
         let forgotten = Forgotten::new(&store_key, store.fingerprints(id)?).map(Arc::new);
         let mut vault = Vault::new(key);
         vault.forgotten.clone_from(&forgotten);
-        Ok(Cached { vault, known: Known::new(), forgotten, last_row: 0, store_key, erasures })
+        Ok(Cached { vault, known: Known::new(), forgotten, last_row: Bookmark::default(), store_key, erasures })
     }
 
     pub fn audit_name(&self, names: &SessionNames) -> Result<Option<String>> {

@@ -29,6 +29,14 @@ impl SessionNames {
 }
 
 impl Transaction<'_> {
+    pub(super) fn is_subagent(&self, name: &str) -> bool {
+        (self.1)(name)
+    }
+
+    pub(super) fn names_of(&self, session: SessionId) -> Result<Vec<String>> {
+        self.rows("SELECT name FROM names WHERE session = ?", [session], |row| row.get(0))
+    }
+
     pub fn find_session(&self, names: &SessionNames) -> Result<Option<SessionId>> {
         for name in names.own().chain(&names.parent_key) {
             if let Some(session) =
@@ -57,7 +65,7 @@ impl Transaction<'_> {
             self.0.last_insert_rowid()
         };
         for name in names.own() {
-            let keeps_values = Some(name) == names.key.as_ref() && !name.contains(":subagent:");
+            let keeps_values = Some(name) == names.key.as_ref() && !self.is_subagent(name);
             self.run(
                 "INSERT INTO names VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET session = ?2 WHERE session != ?2",
                 (name, session, keeps_values),

@@ -9,16 +9,16 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::{
     Result,
-    audit::{Audit, Filter, Record, Verdict},
+    engine::trails::{self, Filter, Record, Verdict},
     redact::hide_all,
     text::abridge,
 };
 use summary::{Counts, MEASURES, MOST_CALLS, Summary};
 
-pub fn html(audit: &Audit, filter: &Filter) -> Result<String> {
+pub fn html(state: &std::path::Path, filter: &Filter) -> Result<String> {
     let mut summary = Summary::default();
-    audit.records(filter, |record| summary.add(record))?;
-    let (timeline, verdict) = (summary.timeline(), audit.verify()?);
+    trails::records(state, filter.clone(), |record| summary.add(record))?;
+    let (timeline, verdict) = (summary.timeline(), trails::verify(state)?);
     let page = html! {
         (DOCTYPE)
         html lang="en" {

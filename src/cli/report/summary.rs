@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use jiff::Timestamp;
 
-use crate::audit::{Record, Trail};
+use crate::engine::trails::{Record, Trail};
 
 const HOUR: i64 = 3600;
 const MOST_BARS: i64 = 60;

@@ -28,7 +28,8 @@ const PROFILE: Profile = Profile {
     longest_question: 400,
     setup_command: "wren setup",
     other_runtime_fix: "Pick another model.",
-    as_typed: |text| 0..text.len(),
+    markers: super::Markers::NONE,
+    is_subagent: |_| false,
 };
 
 struct Wren;
