@@ -18,6 +18,12 @@ export interface Admission {
 /** What came of a [`Question`]. */
 export type Answer = "yes" | "no" | "none";
 
+export interface CallReview {
+  decision: Decision;
+  level: RiskLevel;
+  reason: string;
+}
+
 export interface CallRisk {
   level: RiskLevel;
   reason: string;
@@ -32,7 +38,9 @@ export interface Change {
 
 /** A conversation on a channel. */
 export interface Chat {
+  /** The name of the channel. */
   channel?: string;
+  /** The chat's id there, in any of the host's spellings. */
   id?: string;
 }
 
@@ -71,6 +79,7 @@ export interface Completion {
   timeoutMs?: number;
 }
 
+/** Whether a call runs, is refused, or waits for the owner. */
 export type Decision = "pass" | "block" | "escalate";
 
 export class Detector {
@@ -320,12 +329,6 @@ export interface Route {
   masked: Array<string>;
 }
 
-export interface Ruling {
-  decision: Decision;
-  level: RiskLevel;
-  reason: string;
-}
-
 /** What the host says of a run. */
 export interface Run {
   session: SessionNames;
@@ -517,7 +520,7 @@ export function redact(
   strategy: Json,
 ): Redaction;
 
-export function reviewToolCall(call: Json, reviewer: Json): Promise<Ruling>;
+export function reviewToolCall(call: Json, reviewer: Json): Promise<CallReview>;
 
 export function routeModel(text: string, router: Json): Route;
 

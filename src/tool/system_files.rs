@@ -16,13 +16,15 @@ const IN_HOME: &str = ".ssh .bashrc .bash_profile .bash_login .profile .zshrc .z
 
 /// Whether a path is one, by its name or by where it leads.
 pub fn includes(path: &Path, workspace: Option<&Path>) -> bool {
-    let holds_workspace = |root: &&str| workspace.is_some_and(|own| own.starts_with(root) && own != Path::new(root));
-    let workspace = workspace.filter(|_| WITH_WORKSPACES.iter().any(holds_workspace));
+    let in_workspace = |path: &Path| {
+        let lies_deep = |own: &Path| WITH_WORKSPACES.iter().any(|root| own.starts_with(root) && own != Path::new(root));
+        let mut spellings = workspace.into_iter().flat_map(|own| [own.into(), resolve("", own)]);
+        spellings.any(|own| lies_deep(&own) && path.starts_with(own))
+    };
     [as_spelled(path), resolve("", path)].iter().any(|path| {
         let among = |list: &str, path: &Path| list.split_whitespace().any(|start| path.starts_with(start));
         let of_system = path.strip_prefix("/").is_ok_and(|path| among(FOLDERS, path) && !path.starts_with("usr/src"));
-        (of_system && !workspace.is_some_and(|own| path.starts_with(own)))
-            || in_home(path).is_some_and(|path| among(IN_HOME, path))
+        (of_system && !in_workspace(path)) || in_home(path).is_some_and(|path| among(IN_HOME, path))
     })
 }
 

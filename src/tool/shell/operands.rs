@@ -109,7 +109,12 @@ impl Survey<'_> {
         if target.text == "/dev/null" && !moves {
             return;
         }
-        let folders = self.targets(target);
+        let mut folders = self.targets(target);
+        if target.computed && folders.len() > 1 {
+            // Only the last match of a glob is the target, and the others are sources.
+            folders.drain(..folders.len() - 1);
+            self.action.add(Effect::Unknown);
+        }
         let into =
             target.text.ends_with('/') || folders.iter().any(|path| self.disk.is_folder(&self.disk.follow(path)));
         if writing == Writing::Replace && (target.computed || (into && sources.iter().any(|arg| arg.computed))) {

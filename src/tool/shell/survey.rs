@@ -13,6 +13,8 @@ use crate::{
 };
 
 const MOST_FOLDERS: usize = 8;
+/// In names. Every later path of the line is resolved through all of them.
+const DEEPEST_FOLDER: usize = 48;
 
 pub struct Survey<'a> {
     pub tools: &'a Tools,
@@ -24,6 +26,8 @@ pub struct Survey<'a> {
     depth: usize,
     /// Everywhere that the shell may be: a `cd` can fail, or be skipped.
     pub folders: Vec<PathBuf>,
+    /// Where the latest command has led, if it was a `cd` and worked.
+    pub entered: Option<Vec<PathBuf>>,
     /// Everywhere that it has been.
     pub visited: Vec<PathBuf>,
     /// It may also be somewhere that we cannot name.
@@ -46,6 +50,7 @@ impl<'a> Survey<'a> {
             depth: 0,
             folders: vec![folder.into()],
             visited: vec![folder.into()],
+            entered: None,
             is_lost: false,
             listed: Vec::new(),
             functions: Vec::new(),
@@ -78,6 +83,7 @@ impl<'a> Survey<'a> {
         let before = (self.folders.clone(), self.is_lost);
         let found = visit(self);
         (self.folders, self.is_lost) = before;
+        self.entered = None;
         found
     }
 
@@ -105,10 +111,11 @@ impl<'a> Survey<'a> {
     }
 
     pub fn enter(&mut self, folder: &Arg) {
-        if folder.computed || folder.text == "-" {
+        let reached = self.places(&folder.text);
+        if folder.computed || folder.text == "-" || reached.iter().any(|path| path.iter().count() > DEEPEST_FOLDER) {
             return self.lose_track();
         }
-        let reached = self.places(&folder.text);
+        self.entered = Some(reached.clone());
         if reached.iter().all(|folder| self.disk.is_folder(&self.disk.follow(folder))) {
             self.folders.clear();
         }

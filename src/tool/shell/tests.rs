@@ -142,3 +142,12 @@ fn every_example_has_its_effects() {
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
+
+#[test]
+fn a_workspace_among_the_systems_files_is_still_a_workspace() {
+    let in_home = std::env::home_dir().unwrap().join(".openclaw/sandboxes/a");
+    for workspace in [Path::new("/var/lib/agent/work"), &in_home] {
+        assert_eq!(rate("echo a >> notes", Some(workspace)).level, Mutating);
+        assert_eq!(rate("echo a >> ../notes", Some(workspace)).level, Destructive);
+    }
+}

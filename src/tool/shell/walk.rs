@@ -37,11 +37,15 @@ impl Survey<'_> {
             let before = self.folders.clone();
             self.pipeline(&item.0.first);
             let mut passed = self.folders.clone();
+            let mut has_run = true;
             for next in &item.0.additional {
                 let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = next;
                 if matches!(next, AndOr::Or(_)) {
                     self.may_be_in(&passed);
+                } else if let Some(entered) = self.entered.take().filter(|_| has_run) {
+                    self.folders = entered;
                 }
+                has_run = matches!(next, AndOr::And(_));
                 self.pipeline(pipeline);
                 let reached: Vec<_> = self.folders.iter().filter(|folder| !passed.contains(folder)).cloned().collect();
                 passed.extend(reached);
@@ -57,10 +61,14 @@ impl Survey<'_> {
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline) {
+        self.entered = None;
         match &pipeline.seq[..] {
             [only] => self.command(only),
             // Some shells run a part of it themselves.
             all => all.iter().for_each(|command| self.maybe(|survey| survey.command(command))),
+        }
+        if pipeline.bang || !matches!(pipeline.seq[..], [Command::Simple(_)]) {
+            self.entered = None;
         }
     }
 

@@ -76,6 +76,7 @@ impl Survey<'_> {
                 self.nested(|survey| survey.run(command, input));
             }
         }
+        self.entered = None;
         // Only a few of them are the shell itself.
         if matches!(name, "eval" | "command" | "builtin" | "time") {
             self.may_be_in(&folders);
