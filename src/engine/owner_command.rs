@@ -3,7 +3,7 @@
 use napi_derive::napi;
 
 use super::{Engine, SessionNames};
-use crate::{Result, text::abridge};
+use crate::{Result, guard::Hold, text::abridge};
 
 const USAGE: &str = "Use /fogclaw with status, hold, resume, cloud, requests, approve <id> or deny <id>.";
 
@@ -31,11 +31,11 @@ impl Engine {
                 format!("The guardian is off, so nothing can be held. Turn it on with `{setup} --reviewer <model>`.")
             }
             "hold" => {
-                self.guardian.set_hold(names, true)?;
+                self.guardian.set_hold(names, Hold::Firm)?;
                 "On hold. Nothing is deleted or sent until you say \"go ahead\" or send /fogclaw resume.".into()
             }
             "resume" => {
-                self.guardian.set_hold(names, false)?;
+                self.guardian.set_hold(names, Hold::None)?;
                 "The hold is lifted.".into()
             }
             "cloud" => "Starting a fresh session on the cloud. It knows nothing of the last one.".into(),

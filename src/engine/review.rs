@@ -113,7 +113,7 @@ impl Engine {
     ) -> Result<()> {
         let privacy = escalation.privacy.max(self.privacy(names)?);
         if answer == Answer::Yes && escalation.lifts != Hold::None {
-            self.guardian.set_hold(names, false)?;
+            self.guardian.set_hold(names, Hold::None)?;
         }
         let (decision, reason) =
             if answer == Answer::Yes { (Decision::Pass, APPROVED) } else { (Decision::Block, NOT_APPROVED) };

@@ -37,8 +37,11 @@ impl Guardian {
     }
 
     /// Sets or lifts a hold, as if the owner had said so.
-    pub fn set_hold(&self, names: &SessionNames, held: bool) -> Result<()> {
-        let (text, signal) = if held { ("Hold all actions.", Signal::Hold) } else { ("The hold is over.", Signal::Go) };
+    pub fn set_hold(&self, names: &SessionNames, hold: Hold) -> Result<()> {
+        let (text, signal) = match hold {
+            Hold::None => ("The hold is over.", Signal::Go),
+            Hold::Firm | Hold::InDoubt => ("Hold all actions.", Signal::Hold),
+        };
         self.note(names, None, text, Some(signal))
     }
 

@@ -8,7 +8,7 @@ use super::{
     options::Parsed,
     survey::Survey,
     table::{Kind, Rule, Touch},
-    targets::Writing,
+    targets::{STREAMS, Writing},
     word::Arg,
 };
 use crate::{
@@ -106,8 +106,8 @@ impl Survey<'_> {
         let forced = parsed.find(&rule.destructive).is_some();
         let writing = if rule.if_absent && !forced { Writing::IfAbsent } else { Writing::Replace };
         let moves = rule.kind == Some(Kind::Move);
-        if target.text == "/dev/null" && !moves {
-            return;
+        if STREAMS.contains(&&*target.text) && !moves {
+            return sources.iter().for_each(|source| self.touch(Touch::Reads, source));
         }
         let mut folders = self.targets(target);
         if target.computed && folders.len() > 1 {
@@ -124,7 +124,7 @@ impl Survey<'_> {
             // Such a source stands for what is in it, which a copy merges into the folder.
             let merges = !moves && source.text.ends_with(['/', '.']);
             let mut origins = self.targets(source);
-            self.disk.is_unknown |= source.is_opaque() || target.is_opaque();
+            let mut filled = Vec::new();
             if moves && !rule.if_absent && is_scratch(target) && !is_scratch(source) {
                 self.action.raise(Destructive, || "it moves files to a scratch folder".into());
             }
@@ -147,8 +147,12 @@ impl Survey<'_> {
                     let from_link = path.parent().map(|folder| join(folder, &source.text));
                     self.disk.link(path.clone(), from_link.filter(|_| is_symbolic).unwrap_or_else(|| origin.clone()));
                 }
+                filled.push(path);
+            }
+            for path in filled {
                 self.disk.fill(path);
             }
+            self.disk.is_unknown |= source.is_opaque() || target.is_opaque();
         }
     }
 

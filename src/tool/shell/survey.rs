@@ -32,6 +32,8 @@ pub struct Survey<'a> {
     pub visited: Vec<PathBuf>,
     /// It may also be somewhere that we cannot name.
     pub is_lost: bool,
+    /// It has entered a folder by way of its home.
+    pub went_home: bool,
     /// The folders whose files have been listed, which a computed argument may then be.
     pub listed: Vec<PathBuf>,
     /// Functions that are certain to be defined. Their bodies are judged where they stand.
@@ -52,6 +54,7 @@ impl<'a> Survey<'a> {
             visited: vec![folder.into()],
             entered: None,
             is_lost: false,
+            went_home: false,
             listed: Vec::new(),
             functions: Vec::new(),
         }
@@ -115,6 +118,7 @@ impl<'a> Survey<'a> {
         if folder.computed || folder.text == "-" || reached.iter().any(|path| path.iter().count() > DEEPEST_FOLDER) {
             return self.lose_track();
         }
+        self.went_home |= folder.text.starts_with(['~', '$']);
         self.entered = Some(reached.clone());
         if reached.iter().all(|folder| self.disk.is_folder(&self.disk.follow(folder))) {
             self.folders.clear();

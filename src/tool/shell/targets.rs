@@ -8,7 +8,7 @@ use crate::{
     tool::{Effect, disk::as_spelled, globs::is_glob, system_files},
 };
 
-const STREAMS: [&str; 6] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2"];
+pub const STREAMS: [&str; 6] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2"];
 
 /// What becomes of a file that is already where a command writes.
 #[derive(Clone, Copy, PartialEq)]
@@ -90,7 +90,7 @@ impl Survey<'_> {
     pub fn write_at(&mut self, place: &Path, file: &Arg, writing: Writing) -> PathBuf {
         let path = self.disk.follow(place);
         // The command's home need not be ours.
-        let is_vacant = !file.text.starts_with(['~', '$']) && self.disk.is_vacant(&path);
+        let is_vacant = !file.text.starts_with(['~', '$']) && !self.went_home && self.disk.is_vacant(&path);
         let is_device = |path: &Path| ["/dev", "/proc", "/sys"].iter().any(|root| path.starts_with(root));
         if writing == Writing::IfAbsent && path.starts_with("/usr") {
             // That is how programs are installed.
