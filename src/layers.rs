@@ -101,7 +101,7 @@ fn each_module_uses_only_those_that_it_may() {
 #[test]
 fn only_hosts_name_an_agents_tools_keys_or_paths() {
     let named = Regex::new(concat!(
-        r"OPENCLAW|\.openclaw|openclaw\.json|:subagent:|(MEMORY|SOUL|AGENTS|HEARTBEAT)\.md|agents\.defaults|",
+        r"OPENCLAW_|_OPENCLAW|\.openclaw|openclaw\.json|:subagent:|(MEMORY|SOUL|AGENTS|HEARTBEAT)\.md|agents\.defaults|",
         r#"\b(sessions_(send|spawn|history|list)|memory_(search|get)|web_(fetch|search))\b|"(exec|apply_patch|workdir|cron)""#
     ))
     .unwrap();

@@ -9,8 +9,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::{
     Result,
+    engine::stateless::hide_all,
     engine::trails::{self, Filter, Record, Verdict},
-    redact::hide_all,
     text::abridge,
 };
 use summary::{Counts, MEASURES, MOST_CALLS, Summary};

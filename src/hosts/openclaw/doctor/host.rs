@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::finding::{Checks, Status};
 use crate::{
     config::{Config, Sensitivity},
+    engine::stateless::hide_all,
     hosts::openclaw::setup::{self, GapKind},
-    redact::hide_all,
 };
 
 const TESTED_HOST: &str = "2026.9.6";
