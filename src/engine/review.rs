@@ -80,8 +80,8 @@ impl Engine {
                 let by = By::Reviewer { model, latency: started.elapsed() };
                 // A "stop" during the review counts.
                 self.catch_up()?;
-                let held = Review::by_rules(real, action, self.guardian.instructions(names)?.1);
-                (held.unwrap_or_else(|| Review::by_reviewer(response)), by)
+                let stopped = Review::by_rules(real, action, self.guardian.instructions(names)?.1);
+                (stopped.unwrap_or_else(|| Review::by_reviewer(response)), by)
             }
         };
         let shown = self.record_review(names, written, &mut decided, privacy, by)?;

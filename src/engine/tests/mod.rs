@@ -126,7 +126,7 @@ impl Agent {
     fn call(&self, tool: &str, params: &Value) -> (CheckedCall, Value) {
         let (mut fields, mut real) = (Vec::new(), params.clone());
         each_string(&mut real, "", &mut |path, text| {
-            fields.push(Field { path: path.into(), text: text.as_str().into() })
+            fields.push(Field { path: path.into(), text: text.as_str().into() });
         });
         let (run, params, cwd) = (self.run.clone(), Json(params.clone()), Some(self.cwd()));
         let call =

@@ -59,10 +59,10 @@ impl Masks {
         match seen {
             Seen::Message(text) => self.append(messages_of(names), vec![text.into()], MOST_MESSAGES),
             Seen::Arguments { call_id, texts } => {
-                self.originals.insert(key(names, call_id, Version::Arguments), texts.into())
+                self.originals.insert(key(names, call_id, Version::Arguments), texts.into());
             }
             Seen::Result { call_id, texts } => {
-                self.originals.insert(key(names, call_id, Version::Redacted), texts.into())
+                self.originals.insert(key(names, call_id, Version::Redacted), texts.into());
             }
             Seen::Call(call) if call.tool == "read" && is_on_env(call) => {
                 self.append(key(names, "", Version::LatestFiles), files_of(call), MOST_FILES);
