@@ -57,7 +57,7 @@ export class Conversation {
     await once(server.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => {
       server.close().closeAllConnections();
-      fs.rmSync(chat.home, { recursive: true, force: true });
+      fs.rmSync(chat.home, { recursive: true, force: true, maxRetries: 5 });
     });
 
     const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
