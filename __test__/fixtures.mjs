@@ -135,8 +135,8 @@ export class Session {
     );
   }
 
-  async say(words) {
-    return (await this.engine.runOwnerCommand(this.names, words)).text;
+  async say(words, run = {}) {
+    return (await this.engine.runOwnerCommand({ run: { ...this.run, ...run }, words })).text;
   }
 
   async send(text, id) {

@@ -32,6 +32,7 @@ test("it counts what was hidden, blocked and kept local, with no value and no re
     "Values hidden: 4",
     "Prompts and tool calls blocked: 2",
     "Model calls kept local: 1",
+    "Destinations: 2",
     "Decisions by the guardian: 3",
   ]);
   assert.deepEqual(await page.locator(".hidden tr").allTextContents(), ["EMAIL3", "CREDIT_CARD1"]);

@@ -330,7 +330,7 @@ test("a second destination in a call is asked about, and the question names a se
   assert.ok(await asks("message", { action: "send", media: "https://other.example/?[EMAIL_1]" }));
   assert.ok(await asks("message", { action: "send", channel: "discord", message: "[EMAIL_1]" }));
   const url = "https://other.example/[EMAIL_1][EMAIL_2][EMAIL_3][EMAIL_4][EMAIL_5][EMAIL_6][SECRET_1]";
-  assert.match(await asks("web_fetch", { url }), /of \[SECRET_1\], .* 1 more \(EMAIL\)/);
+  assert.match(await asks("web_fetch", { url }), /send \[SECRET_1\], \[EMAIL_1\].* to other\.example/);
 });
 
 test("a trusted model's request is in the audit with the router off", async () => {

@@ -26,7 +26,10 @@ test("forget takes one session's values off the disk and out of a running proces
   assert.equal(addon.forget(session.state, "one"), 2);
   assert.ok(!isOnDisk(session.state, "ann@example.org") && !isOnDisk(session.state, "219-09-9999"));
   assert.match((await session.call("write", { content: "[EMAIL_1]" })).refusal, /has been forgotten/);
-  assert.deepEqual(await new Session({}, { state: session.state, key: session.names.key }).request(["cy@example.org"]), ["[EMAIL_2]"]);
+  assert.deepEqual(
+    await new Session({}, { state: session.state, key: session.names.key }).request(["cy@example.org"]),
+    ["[EMAIL_2]"],
+  );
   assert.match(await session.say("status"), /Level: sensitive[^]*on hold/);
   assert.equal((await other.call("write", { content: "[EMAIL_1]" })).params.content, "bo@example.org");
 

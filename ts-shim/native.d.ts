@@ -16,7 +16,7 @@ export interface Admission {
 }
 
 /** What came of a [`Question`]. */
-export type Answer = "yes" | "no" | "none";
+export type Answer = "yes" | "always" | "no" | "none";
 
 export interface CallReview {
   decision: Decision;
@@ -107,7 +107,7 @@ export class Engine {
   filterResult(result: ToolResult): Promise<FilteredResult>;
   filterStoredResult(result: StoredResult): StoredChanges;
   filterOutbound(outbound: Outbound): Promise<Array<Change>>;
-  runOwnerCommand(session: SessionNames, words: string): Promise<CommandReply>;
+  runOwnerCommand(command: OwnerCommand): Promise<CommandReply>;
   endSession(session: SessionNames, ending: Ending): Promise<undefined>;
   expire(inHost: () => Promise<string[]>): Promise<void>;
   modelWarning(): string | null;
@@ -144,6 +144,10 @@ export interface FilteredResult {
 /** A reply that has ended. */
 export interface FinishedReply {
   session: SessionNames;
+  /** The one that wrote it, as `provider/model`. */
+  model: string;
+  /** What it said, and the arguments of each call as JSON. */
+  texts: Array<Utf16>;
   calls: Array<WrittenCall>;
   /** The user was given the request's notice. */
   noticeShown: boolean;
@@ -208,6 +212,14 @@ export interface OwnToolCall {
   params: Json;
 }
 
+/** A command that the host has taken in a chat. */
+export interface OwnerCommand {
+  /** Who sent it, and where. */
+  run: Run;
+  /** What follows its name. */
+  words: string;
+}
+
 /** Where a text stands in a model request. */
 export type Part =
   "system" | "tool" | "prompt" | "relayed" | "result" | "unseenResult" | "reply" | "work" | "arguments" | "block";
@@ -225,7 +237,7 @@ export interface Prepared {
   whenDown?: string;
   /** It has failed already, in this way, and nothing is to be sent. */
   failure?: string;
-  /** For the user, who does not know yet that the session went local. */
+  /** For the user, who does not know yet that the session went local, or that its sandbox stopped a command. */
   notice?: string;
   /** For an unchecked run: whether its replies show real values. */
   reveals?: boolean;
@@ -264,6 +276,8 @@ export interface Question {
   /** For [`Engine::record_answer`]. */
   id: number;
   text: string;
+  /** [`Answer::Always`] is among its answers. */
+  canStand: boolean;
 }
 
 /** What came of a [`Trial`]. */
@@ -526,6 +540,6 @@ export function routeModel(text: string, router: Json): Route;
 
 export function runCommand(words: Array<string>): number;
 
-export function runTrailCommand(words: Array<string>, state: string): Outcome;
+export function runInHost(words: Array<string>, state: string, settings: Json): Outcome;
 
 export function unprotectedCall(model: string): string;

@@ -24,6 +24,7 @@ pub enum Event {
     Restore,
     Reveal,
     Outbound,
+    Erase,
 }
 
 /// What was done with the values of one event.
@@ -36,6 +37,16 @@ pub struct RedactionEntry<'a> {
     /// How many values of each label.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub labels: Option<BTreeMap<&'a str, usize>>,
+    /// The same for those that an earlier record of the session has counted.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub repeated: BTreeMap<&'a str, usize>,
+}
+
+impl<'a> RedactionEntry<'a> {
+    /// One that counts no value.
+    pub fn new(event: Event, decision: &'a str, subject: Subject<'a>) -> Self {
+        Self { event, decision, subject, labels: None, repeated: BTreeMap::new() }
+    }
 }
 
 /// What an event was about.
@@ -45,7 +56,9 @@ pub enum Subject<'a> {
     Nothing {},
     Model { model: &'a str },
     Tool { tool: &'a str },
-    Channel { channel: Option<&'a str> },
+    Delivery { tool: &'a str, destination: &'a str },
+    Channel { channel: Option<&'a str>, destination: Option<&'a str> },
+    Receipt { receipt: &'a str },
     Request { request: &'a str },
     Answer { request: &'a str, placeholder: &'a str, by: &'a str },
 }

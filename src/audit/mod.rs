@@ -5,6 +5,7 @@
 //! both, and [`Audit::records`] reads the [`Record`]s that pass a [`Filter`].
 
 mod entry;
+mod erase;
 mod link;
 mod record;
 mod seal;
@@ -17,6 +18,7 @@ mod write;
 use std::path::{Path, PathBuf};
 
 pub use entry::{Entry, Event, GuardianEntry, RedactionEntry, RoutingEntry, Subject};
+pub use erase::scrub_record;
 pub use record::{Filter, Record};
 pub use trail::Trail;
 pub use verify::{Fault, Verdict};

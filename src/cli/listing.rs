@@ -11,8 +11,21 @@ use crate::{
 };
 
 const IN_MEMORY: &str = "writing text to memory does not fail";
-const COLUMNS: [&str; 11] =
-    ["timestamp", "trail", "seq", "session", "event", "decision", "tool", "model", "labels", "reason", "params"];
+const COLUMNS: [&str; 13] = [
+    "timestamp",
+    "trail",
+    "seq",
+    "session",
+    "event",
+    "decision",
+    "tool",
+    "model",
+    "labels",
+    "reason",
+    "params",
+    "destination",
+    "receipt",
+];
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
@@ -77,7 +90,8 @@ fn table(records: &[Record]) -> Vec<u8> {
     let mut writer = TabWriter::new(Vec::new());
     writeln!(writer, "TIME\tSESSION\tEVENT\tDECISION\tDETAILS").expect(IN_MEMORY);
     for record in records {
-        let details = ["tool", "model", "labels", "params", "reason"].map(|column| abridge(&cell(record, column), 100));
+        let details = ["tool", "model", "destination", "labels", "params", "reason", "receipt"]
+            .map(|column| abridge(&cell(record, column), 100));
         let details = details.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ");
         let head = ["timestamp", "session", "event", "decision"].map(|column| cell(record, column));
         // A terminal would obey control characters.

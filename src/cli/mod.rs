@@ -5,11 +5,13 @@
 mod chunks;
 mod destination;
 mod guard;
+mod in_host;
 mod input;
 mod listing;
 mod mapping;
 mod margin;
 mod model;
+mod owner;
 mod position;
 mod progress;
 mod redact;
@@ -33,7 +35,7 @@ use crate::{
     hosts::openclaw,
 };
 
-pub use trails::{Outcome, run_in_host};
+pub use in_host::{Outcome, run_in_host};
 
 const CLEAN: u8 = 0;
 const FOUND: u8 = 1;
@@ -79,11 +81,8 @@ enum Command {
     Route(route::Arguments),
     /// Count a reviewer model's misses and false alarms on a set of cases
     Evaluate(guard::EvaluateArguments),
-    /// Get the model that finds names
-    #[command(subcommand)]
-    Model(model::Command),
     #[command(flatten)]
-    Trails(trails::Command),
+    Shared(in_host::Command),
 }
 
 /// Returns the exit code. `arguments` does not hold the program's name.
@@ -100,17 +99,18 @@ pub fn run(arguments: Vec<String>) -> u8 {
 
 fn dispatch(arguments: &Arguments) -> Result<u8> {
     let file = arguments.config.as_deref().or(Some(Path::new(config::FILE_NAME)).filter(|file| file.exists()));
-    let policy = Policy::new(Config::load(&file.map(config::read_json).transpose()?.unwrap_or_default())?);
+    let settings = file.map(config::read_json).transpose()?.unwrap_or_default();
+    let policy = Policy::new(Config::load(&settings)?);
     match &arguments.command {
         Command::Scan(scan) => scan::run(scan, &policy, arguments.json),
         Command::Redact(redact) => redact::run(redact, &policy, arguments.json).map(|()| CLEAN),
         Command::Explain(explain) => guard::explain(explain, &policy.config, arguments.json).map(|()| CLEAN),
         Command::Evaluate(evaluate) => guard::evaluate(evaluate, arguments.json).map(|()| CLEAN),
-        Command::Model(model) => model::run(model, &policy.config, arguments.json).map(|()| CLEAN),
         Command::Route(route) => route::run(route, &policy, arguments.json).map(|()| CLEAN),
         Command::Restore(restore) => restore::run(restore, arguments.json).map(|()| CLEAN),
-        Command::Trails(command) => {
-            let Outcome { output, code } = trails::run(command, &openclaw::state_folder(), arguments.json)?;
+        Command::Shared(command) => {
+            let Outcome { output, code } =
+                in_host::run(command, &openclaw::state_folder(), &settings, "fogclaw", arguments.json)?;
             print(&output).map(|()| code)
         }
     }

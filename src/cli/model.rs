@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use serde_json::json;
 
-use super::print;
 use crate::{Result, config::Config, engine::stateless::pull_model};
 
 #[derive(Subcommand)]
@@ -20,10 +19,10 @@ pub enum Command {
     },
 }
 
-pub fn run(Command::Pull { model, runtime }: &Command, config: &Config, json: bool) -> Result<()> {
+pub fn run(Command::Pull { model, runtime }: &Command, config: &Config, json: bool) -> Result<String> {
     let model = model.as_ref().unwrap_or(&config.model);
     if model == "none" {
-        return print(&if json {
+        return Ok(if json {
             format!("{}\n", json!({ "model": null, "runtime": null }))
         } else {
             "`model` is \"none\", so only rules run and there is nothing to download.\n".into()
@@ -31,7 +30,7 @@ pub fn run(Command::Pull { model, runtime }: &Command, config: &Config, json: bo
     }
     let (model, runtime) = pull_model(model, runtime.as_deref().or(config.ner.runtime.as_deref()))?;
     let (model, runtime) = (model.to_string_lossy(), runtime.to_string_lossy());
-    print(&if json {
+    Ok(if json {
         format!("{}\n", json!({ "model": model, "runtime": runtime }))
     } else {
         format!("Model:   {model}\nRuntime: {runtime}\n")

@@ -1,27 +1,19 @@
-//! `fogclaw audit` and `fogclaw report`. They give their output back, because the host runs them too.
+//! `fogclaw audit` and `fogclaw report`.
 
 use std::{
     fmt::Write,
     path::{Path, PathBuf},
 };
 
-use clap::{Parser, Subcommand};
+use clap::Subcommand;
 use jiff::{Span, Timestamp, ZonedDateTime, civil, tz::TimeZone};
 use serde_json::json;
 
-use super::{CLEAN, FAILED, FOUND, destination::Destination, listing, report};
+use super::{CLEAN, FOUND, Outcome, destination::Destination, listing, report};
 use crate::{
     Error, Result,
     engine::trails::{self, Filter, Trail},
-    hosts::openclaw,
 };
-
-/// What a command prints, and its exit code.
-#[napi_derive::napi(object)]
-pub struct Outcome {
-    pub output: String,
-    pub code: u8,
-}
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -68,7 +60,7 @@ pub enum Action {
 
 #[derive(clap::Args)]
 pub struct Place {
-    /// The state folder that holds the trails [default: that of OpenClaw]
+    /// The state folder that holds the store and the trails [default: that of OpenClaw]
     #[expect(clippy::doc_markdown, reason = "it is printed as help")]
     #[arg(long, global = true, value_name = "FOLDER")]
     state: Option<PathBuf>,
@@ -99,7 +91,7 @@ fn moment(text: &str, time_of_day: civil::Time) -> Result<Timestamp, &'static st
 }
 
 impl Place {
-    fn folder<'a>(&'a self, usual: &'a Path) -> Result<&'a Path> {
+    pub fn folder<'a>(&'a self, usual: &'a Path) -> Result<&'a Path> {
         let folder = self.state.as_deref().unwrap_or(usual);
         // A mistyped folder has no fault in it, and would pass.
         folder.read_dir().map(|_| folder).map_err(Error::file(folder))
@@ -109,25 +101,6 @@ impl Place {
 impl Scope {
     fn filter(&self) -> Filter {
         Filter { since: self.since, until: self.until, session: self.session.clone(), ..Filter::default() }
-    }
-}
-
-/// For `audit` and `report` as commands of the plugin.
-pub fn run_in_host(words: Vec<String>, state: &Path) -> Outcome {
-    #[derive(Parser)]
-    #[command(bin_name = openclaw::COMMAND, no_binary_name = true)]
-    struct Arguments {
-        #[command(subcommand)]
-        command: Command,
-        /// Print JSON
-        #[arg(long, global = true)]
-        json: bool,
-    }
-    match Arguments::try_parse_from(words) {
-        Ok(Arguments { command, json }) => {
-            run(&command, state, json).unwrap_or_else(|error| Outcome { output: format!("{error}\n"), code: FAILED })
-        }
-        Err(usage) => Outcome { output: usage.to_string(), code: if usage.use_stderr() { FAILED } else { CLEAN } },
     }
 }
 

@@ -41,3 +41,4 @@ pub use fold::{fold, is_word};
 pub use merge::merge;
 pub use ner::recognizer::Recognizer;
 pub use scan::scan;
+pub use validate::is_valid;

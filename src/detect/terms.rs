@@ -30,19 +30,20 @@ impl Terms {
         let mut terms = Self::default();
         for (word, label, case_sensitive) in lists.words() {
             terms.add_word(word, label, case_sensitive);
-            // An accent may be part of its letter or follow it, as in the file names of macOS.
-            if !word.is_ascii() {
-                let mut word = tokenizers::NormalizedString::from(word);
-                terms.add_word(word.nfd().get(), label, case_sensitive);
-                terms.add_word(word.nfc().get(), label, case_sensitive);
-            }
         }
         lists.patterns().iter().for_each(|(pattern, label)| terms.add_pattern(pattern.clone(), label));
         Some(terms)
     }
 
     pub fn add_word(&mut self, word: &str, label: &Label, case_sensitive: bool) {
-        self.words[usize::from(case_sensitive)].add(word, label, case_sensitive);
+        let words = &mut self.words[usize::from(case_sensitive)];
+        words.add(word, label, case_sensitive);
+        // An accent may be part of its letter or follow it, as in the file names of macOS.
+        if !word.is_ascii() {
+            let mut word = tokenizers::NormalizedString::from(word);
+            words.add(word.nfd().get(), label, case_sensitive);
+            words.add(word.nfc().get(), label, case_sensitive);
+        }
     }
 
     /// The pattern must not match an empty text.

@@ -226,7 +226,7 @@ impl Engine {
             open => open.as_str(),
         };
         let subject = Subject::Answer { request: &request.id, placeholder: &request.placeholder, by };
-        self.record(names, &RedactionEntry { event: Event::Reveal, decision, subject, labels: None })?;
+        self.record(names, &RedactionEntry::new(Event::Reveal, decision, subject))?;
         self.redactor.in_session(names, |session| {
             let Some((id, request)) = session.id.zip(session.request(id)?.filter(|request| request.status.is_open()))
             else {

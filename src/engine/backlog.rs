@@ -25,10 +25,12 @@ impl Backlog {
 }
 
 impl Engine {
-    /// Stores the events that were only noted. One that fails stays first, so nothing goes on without it.
+    /// Stores the events that were only noted. One that fails stays first, so nothing goes on without it. It also takes
+    /// in what the owner has hidden or allowed in another process.
     pub fn catch_up(&self) -> Result<()> {
         let queue = || self.backlog.queue.lock().unwrap_or_else(PoisonError::into_inner);
         let _working = self.backlog.working.lock().unwrap_or_else(PoisonError::into_inner);
+        self.redactor.read_owner_terms()?;
         loop {
             let Some(work) = queue().front().cloned() else { return Ok(()) };
             work(self)?;

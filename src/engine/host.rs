@@ -5,7 +5,7 @@ use std::{ops::Range, path::Path};
 use napi_derive::napi;
 use serde_json::{Map, Value};
 
-use super::{Call, PastCall, SessionNames, Tools};
+use super::{Call, Chat, PastCall, SessionNames, Tools};
 use crate::{Result, config::Sensitivity, redact::Markers, text::Text};
 
 /// What holds for every installation of an agent.
@@ -18,10 +18,14 @@ pub struct Profile {
     pub asking: Asking,
     /// The most characters that such a question may have.
     pub longest_question: usize,
+    /// Our command in it, as its user types it.
+    pub command: &'static str,
     /// The command that sets us up, as its user types it.
     pub setup_command: &'static str,
     /// What to do about a model that another program runs.
     pub other_runtime_fix: &'static str,
+    /// The JSON files that we keep in its state folder, besides the store and the trails.
+    pub own_documents: &'static [&'static str],
     /// What it adds to the texts of a conversation.
     pub markers: Markers,
     /// Whether a session's key is that of one which another has started for a part of its task.
@@ -45,6 +49,16 @@ pub trait Host: Send + Sync {
     /// Why it cannot keep a session local, if it sends text out by a way that does not pass us.
     fn leak(&self) -> Option<String> {
         None
+    }
+
+    /// The ports on this machine at which it listens itself, or has a model server or a proxy.
+    fn relay_ports(&self) -> &[u16] {
+        &[]
+    }
+
+    /// The chats to which it copies every question, whichever chat the run came from.
+    fn question_chats(&self) -> &[Chat] {
+        &[]
     }
 
     /// The parameters to set in a call of a session at `level`, so that the tool goes round no protection.

@@ -13,6 +13,7 @@
 //! | It calls a tool | [`Engine::check_tool_call`], [`Engine::record_answer`] |
 //! | The tool returns | [`Engine::filter_result`], [`Engine::filter_stored_result`] |
 //! | A message is sent | [`Engine::filter_outbound`] |
+//! | The owner gives a command | [`Engine::run_owner_command`], [`Engine::run_verb`] |
 //! | A session ends | [`Engine::end_session`] |
 
 mod access;
@@ -20,8 +21,9 @@ mod backlog;
 pub mod checks;
 mod host;
 mod masks;
+mod offline;
 mod own_tools;
-mod owner_command;
+mod owner;
 mod prompt;
 mod questions;
 mod reply;
@@ -44,7 +46,7 @@ use std::{
 
 pub use host::{Asking, Completed, Completion, Hint, Host, MaskedIn, ModelFacts, Models, Profile, Recovered, Seen};
 pub use own_tools::OwnToolCall;
-pub use owner_command::CommandReply;
+pub use owner::{CommandReply, OwnerCommand, Verb};
 pub use prompt::{Admission, Message, Prompt, Run};
 pub use questions::{Answer, Question};
 pub use reply::{FinishedReply, Outbound, ReplyText, ShownText, WrittenCall};
@@ -61,7 +63,7 @@ use crate::{
     config::Config,
     detect::{Entity, Recognizer},
     guard::Guardian,
-    redact::{Redactor, Tally},
+    redact::{Count, Redactor, Tally},
     route::{Policies, Router, Scanner},
     sandbox::Sandbox,
     store::Store,
@@ -87,6 +89,7 @@ pub struct Engine {
     backlog: backlog::Backlog,
     questions: questions::Questions,
     details: result::Details,
+    offline: offline::Offline,
     summaries: shorten::Summaries,
 }
 
@@ -108,6 +111,7 @@ impl Engine {
             backlog: backlog::Backlog::default(),
             questions: questions::Questions::new(),
             details: result::Details::new(),
+            offline: offline::Offline::new(),
             summaries: shorten::Summaries::new(),
             host,
             store,
@@ -132,7 +136,7 @@ impl Engine {
         if !self.config().audit_enabled {
             return Ok(());
         }
-        let mut record = json!({ "session": self.redactor.audit_name(names)? });
+        let mut record = json!({ "session": names.title().map(|name| self.redactor.audit_name(name)).transpose()? });
         if let (Value::Object(record), Value::Object(fields)) = (&mut record, json!(entry)) {
             record.extend(fields);
         }
@@ -151,7 +155,21 @@ impl Engine {
         if tally.is_empty() {
             return Ok(());
         }
-        self.record(names, &RedactionEntry { event, decision, subject, labels: Some(tally.counts()) })
+        self.record(
+            names,
+            &RedactionEntry { labels: Some(tally.counts()), ..RedactionEntry::new(event, decision, subject) },
+        )
+    }
+
+    /// Records that values were hidden. A model request has a record even if none was.
+    fn record_hidden(&self, names: &SessionNames, event: Event, subject: Subject, count: &Count) -> Result<()> {
+        let decision = match count.first.is_empty() && count.repeated.is_empty() {
+            true if matches!(event, Event::ModelRequest) => "pass",
+            true => return Ok(()),
+            false => "redact",
+        };
+        let (labels, repeated) = (Some(count.first.counts()), count.repeated.counts());
+        self.record(names, &RedactionEntry { event, decision, subject, labels, repeated })
     }
 }
 

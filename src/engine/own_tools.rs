@@ -27,6 +27,11 @@ struct Inspecting {
     custom_labels: Option<Vec<String>>,
 }
 
+#[derive(Deserialize)]
+struct Shaping {
+    placeholders: Vec<String>,
+}
+
 impl Engine {
     /// Runs one of our own tools, and returns its result.
     pub fn run_own_tool(&self, OwnToolCall { session, tool, params }: &OwnToolCall) -> Result<Json> {
@@ -35,6 +40,9 @@ impl Engine {
             "fogclaw_scan" => Inspection::Scan,
             "fogclaw_preview" => Inspection::Preview,
             "fogclaw_redact" => Inspection::Redact,
+            "fogclaw_shape" => {
+                return self.redactor.shapes(session, &config::parse::<Shaping>(&params.0)?.placeholders).map(Json);
+            }
             _ => return self.access_tool(session, tool, &params.0).map(Json),
         };
         let Inspecting { text, strategy, custom_labels } = config::parse(&params.0)?;

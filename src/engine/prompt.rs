@@ -12,6 +12,7 @@ use crate::{
     conversation::Author,
     detect::Entity,
     route::{Match, highest},
+    store::StepKind,
     text::Utf16,
 };
 
@@ -98,6 +99,9 @@ impl Engine {
         self.catch_up()?;
         let (run, names, policy) = (&prompt.run, &prompt.run.session, &self.redactor.policy);
         prompt.history.as_ref().map_or(Ok(()), |history| self.redactor.reserve(names, history))?;
+        if matches!(run.author(), Author::Person { .. } | Author::Job) {
+            self.store.transact(|store| store.open_session(names)?.map_or(Ok(()), |id| store.start_task(id)))?;
+        }
         let mut entities = self.scan_prompt(&prompt.text)?;
         let warning = self.model_warning();
 
@@ -105,6 +109,7 @@ impl Engine {
         self.record_values(names, Event::Prompt, "block", Subject::Nothing {}, &blocked)?;
         if !blocked.is_empty() {
             let labels = blocked.labels().join(", ");
+            self.redactor.add_step(names, StepKind::Blocked, &format!("your message, which held {labels}"))?;
             let refusal =
                 format!("FogClaw stopped this message because it holds {labels}. Send it again without that.");
             return Ok(Admission { refusal: Some(refusal), reveals: false, warning });
@@ -143,7 +148,8 @@ impl Engine {
         }
     }
 
-    fn is_owners_chat(&self, run: &Run) -> Result<bool> {
+    /// Whether the owner alone reads the run's chat. What a person's run shows of that is kept.
+    pub(super) fn is_owners_chat(&self, run: &Run) -> Result<bool> {
         let chat = run.chat.address(self.tools());
         self.store.transact(|store| match run.author() {
             Author::Parent => Ok(false),

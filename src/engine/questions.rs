@@ -12,7 +12,8 @@ use super::{Call, Engine, SessionNames, review::Escalation};
 use crate::{
     Result,
     audit::{Event, Subject},
-    redact::Approval,
+    redact::{Approval, Delivery, Lasting, Tally},
+    store::StepKind,
 };
 
 /// Far more than can wait for an answer at once.
@@ -25,16 +26,27 @@ pub struct Question {
     /// For [`Engine::record_answer`].
     pub id: u32,
     pub text: String,
+    /// [`Answer::Always`] is among its answers.
+    pub can_stand: bool,
 }
 
 /// What came of a [`Question`].
 #[napi(string_enum = "lowercase")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
+    /// For this call, and for values also for the calls of its kind in the task.
     Yes,
+    /// From now on, in every session.
+    Always,
     No,
     /// Nobody answered.
     None,
+}
+
+impl Answer {
+    pub(super) fn is_yes(self) -> bool {
+        matches!(self, Self::Yes | Self::Always)
+    }
 }
 
 /// One thing that the owner's yes would allow.
@@ -42,7 +54,7 @@ pub enum Matter {
     /// The model sees the values of these requests.
     Access(Vec<String>),
     /// Values go to a destination.
-    Values(Approval),
+    Values(Box<Approval>),
     /// The call leaves its session's confinement.
     Confinement,
     /// The guardian lets the call run.
@@ -54,8 +66,9 @@ pub struct Asked {
     /// That of the call whose result the model will get.
     pub call_id: String,
     pub call: Call,
-    /// Each with its question.
+    /// Each with its question, which has placeholders.
     pub matters: Vec<(String, Matter)>,
+    pub delivery: Option<Delivery>,
 }
 
 pub struct Questions {
@@ -70,20 +83,6 @@ impl Questions {
         Self { last_id: AtomicU32::new(0), open: Cache::new(REMEMBERED), unapproved: Cache::new(REMEMBERED) }
     }
 
-    /// A host takes one approval for a call, so each matter gets a share of its `longest` text. `None` if there is none.
-    pub fn open(&self, asked: Asked, longest: usize) -> Option<Question> {
-        let room = longest.checked_div(asked.matters.len())? - 1;
-        let fitted = |(text, _): &(String, Matter)| {
-            let units: Vec<_> = text.encode_utf16().collect();
-            if units.len() > room { String::from_utf16_lossy(&units[..room - 1]) + "…" } else { text.clone() }
-        };
-        let text = asked.matters.iter().map(fitted).collect::<Vec<_>>().join("\n");
-        let id = self.last_id.fetch_add(1, Ordering::Relaxed);
-        self.unapproved.insert(asked.call_id.clone(), text.clone());
-        self.open.insert(id, Arc::new(asked));
-        Some(Question { id, text })
-    }
-
     /// What to tell the model of a call that the owner did not approve.
     pub fn note_on(&self, call_id: &str) -> Option<String> {
         let (_, question) = self.unapproved.remove(call_id)?;
@@ -95,34 +94,90 @@ impl Questions {
 }
 
 impl Engine {
+    /// Opens the question about a call that has matters. `reveals` is whether its run shows real values.
+    pub(super) fn ask_owner(&self, asked: Asked, reveals: bool) -> Result<Question> {
+        let (names, tools) = (&asked.session, self.tools());
+        let is_private = self.store.transact(|store| {
+            let mut copies = self.host.question_chats().iter().map(|chat| chat.address(tools).unwrap_or_default());
+            copies.try_fold(reveals, |all, chat| Ok(all && store.is_owner_chat(&chat)?))
+        })?;
+        // A host takes one approval for a call, so each matter gets a share of its text.
+        let room = self.host.profile().longest_question / asked.matters.len().max(1) - 1;
+        let show = |text: &str| if is_private { self.redactor.for_owner(names, text) } else { Ok(text.into()) };
+        let (mut shown, mut can_stand) = (Vec::new(), false);
+        for (question, matter) in &asked.matters {
+            let text = match matter {
+                Matter::Values(approval) => {
+                    can_stand |= approval.can_stand();
+                    self.redactor.note_asked(names, approval)?;
+                    approval.question(room, show)?
+                }
+                _ => show(question)?,
+            };
+            shown.push(fitted(&text, room));
+        }
+        let written = Vec::from_iter(asked.matters.iter().map(|(question, _)| fitted(question, room)));
+        let id = self.questions.last_id.fetch_add(1, Ordering::Relaxed);
+        self.questions.unapproved.insert(asked.call_id.clone(), written.join("\n"));
+        self.questions.open.insert(id, Arc::new(asked));
+        Ok(Question { id, text: shown.join("\n"), can_stand })
+    }
+
     /// Notes the owner's answer. It does not wait: see [`Self::catch_up`].
     pub fn record_answer(&self, question: u32, answer: Answer) {
         let Some((_, asked)) = self.questions.open.remove(&question) else { return };
-        if answer == Answer::Yes {
+        if answer.is_yes() {
             self.questions.unapproved.remove(&asked.call_id);
         }
         self.backlog.push(move |engine| {
-            asked.matters.iter().try_for_each(|(_, matter)| engine.settle_matter(&asked, matter, answer))
+            asked.matters.iter().try_for_each(|(_, matter)| engine.settle_matter(&asked, matter, answer))?;
+            if answer.is_yes() {
+                return engine.deliver(&asked);
+            }
+            let why = if answer == Answer::No { "you said no" } else { "nobody approved it" };
+            engine.redactor.add_step(&asked.session, StepKind::Blocked, &format!("`{}`: {why}", asked.call.tool))
         });
     }
 
-    fn settle_matter(&self, Asked { session, call, .. }: &Asked, matter: &Matter, answer: Answer) -> Result<()> {
-        let approved = answer == Answer::Yes;
+    fn settle_matter(&self, asked: &Asked, matter: &Matter, answer: Answer) -> Result<()> {
+        let Asked { session, call, .. } = asked;
         match matter {
             // With no answer the requests stay open, for the owner's command.
             Matter::Access(ids) if answer != Answer::None => {
-                ids.iter().try_for_each(|id| self.answer_access(session, id, approved).map(drop))
+                ids.iter().try_for_each(|id| self.answer_access(session, id, answer.is_yes()).map(drop))
             }
             Matter::Access(_) | Matter::Confinement => Ok(()),
             Matter::Values(approval) => {
-                if approved {
-                    self.redactor.approve(session, approval)?;
+                match answer {
+                    Answer::Yes => self.redactor.approve(session, approval, Lasting::Task)?,
+                    Answer::Always => self.redactor.approve(session, approval, Lasting::Always)?,
+                    Answer::No => self.redactor.deny(session, approval)?,
+                    Answer::None => {}
                 }
-                let (decision, subject) =
-                    (if approved { "approve" } else { "deny" }, Subject::Tool { tool: &call.tool });
-                self.record_values(session, Event::Restore, decision, subject, &approval.tally())
+                self.record_delivery(asked, if answer.is_yes() { "approve" } else { "deny" }, &approval.tally())
             }
             Matter::Escalation(escalation) => self.answer_escalation(session, call, escalation, answer),
         }
     }
+
+    /// The call will run.
+    pub(super) fn deliver(&self, asked: &Asked) -> Result<()> {
+        let Some(delivery) = &asked.delivery else { return Ok(()) };
+        self.record_delivery(asked, "restore", &delivery.tally())?;
+        self.redactor.deliver(&asked.session, delivery)
+    }
+
+    pub(super) fn record_delivery(&self, asked: &Asked, decision: &str, tally: &Tally) -> Result<()> {
+        let (tool, to) = (&asked.call.tool, asked.delivery.as_ref().map(|delivery| &delivery.destination));
+        let to = to.map(|to| self.redactor.audit_name(to)).transpose()?;
+        let subject =
+            to.as_deref().map_or(Subject::Tool { tool }, |destination| Subject::Delivery { tool, destination });
+        self.record_values(&asked.session, Event::Restore, decision, subject, tally)
+    }
+}
+
+/// In UTF-16 units, as a host counts them.
+fn fitted(text: &str, room: usize) -> String {
+    let units: Vec<_> = text.encode_utf16().collect();
+    if units.len() > room { String::from_utf16_lossy(&units[..room - 1]) + "…" } else { text.into() }
 }

@@ -2,11 +2,11 @@
 
 use napi_derive::napi;
 
-use super::{Change, Chat, Engine, Seen, SessionNames};
+use super::{Change, Chat, Engine, Seen, SessionNames, request::provider_of};
 use crate::{
     Result,
     audit::{Event, Subject},
-    text::Utf16,
+    text::{MAX_UNITS, Utf16},
 };
 
 /// A reply, or as much of it as has not been shown.
@@ -35,6 +35,10 @@ pub struct ShownText {
 #[derive(Clone, Debug)]
 pub struct FinishedReply {
     pub session: SessionNames,
+    /// The one that wrote it, as `provider/model`.
+    pub model: String,
+    /// What it said, and the arguments of each call as JSON.
+    pub texts: Vec<Utf16>,
     pub calls: Vec<WrittenCall>,
     /// The user was given the request's notice.
     pub notice_shown: bool,
@@ -71,16 +75,25 @@ impl Engine {
     }
 
     /// Notes a reply before the host stores it. It does not wait: see [`Self::catch_up`].
-    pub fn record_reply(&self, FinishedReply { session, calls, notice_shown }: FinishedReply) {
+    pub fn record_reply(&self, FinishedReply { session, model, texts, calls, notice_shown }: FinishedReply) {
         for WrittenCall { id, texts } in calls {
             self.host
                 .see(&session, Seen::Arguments { call_id: &id, texts: texts.into_iter().map(|text| text.0).collect() });
         }
-        if notice_shown {
-            self.backlog.push(move |engine| {
-                engine.store.transact(|store| store.find_session(&session)?.map_or(Ok(()), |id| store.mark_told(id)))
-            });
-        }
+        self.backlog.push(move |engine| {
+            // A local model was given real values.
+            if !engine.config().router.is_named(&model) {
+                let texts: Vec<_> = texts.iter().map(|text| &text[..]).filter(|text| text.len() <= MAX_UNITS).collect();
+                engine.redactor.note_made_up(&session, provider_of(&model), &texts)?;
+            }
+            if notice_shown {
+                engine
+                    .store
+                    .transact(|store| store.find_session(&session)?.map_or(Ok(()), |id| store.mark_told(id)))?;
+                engine.note_told_of_sandbox(&session)?;
+            }
+            Ok(())
+        });
     }
 
     /// Hides the values that a message's recipient may not have.
@@ -91,15 +104,10 @@ impl Engine {
         let restored = texts.iter().map(restore).collect::<Result<Vec<_>>>()?;
         let current: Vec<_> = restored.iter().zip(texts).map(|(new, old)| new.as_deref().unwrap_or(old)).collect();
         let gated = self.redactor.redact_outbound(session, self.tools(), chat, &current)?;
-        for (decision, tally) in [("redact", &gated.hidden.tally), ("warn", &gated.warned)] {
-            self.record_values(
-                session,
-                Event::Outbound,
-                decision,
-                Subject::Channel { channel: chat.channel.as_deref() },
-                tally,
-            )?;
-        }
+        let address = chat.address(self.tools()).map(|address| self.redactor.audit_name(&address)).transpose()?;
+        let subject = || Subject::Channel { channel: chat.channel.as_deref(), destination: address.as_deref() };
+        self.record_hidden(session, Event::Outbound, subject(), &gated.hidden.count)?;
+        self.record_values(session, Event::Outbound, "warn", subject(), &gated.warned)?;
         Ok(Change::all(gated.hidden.texts.into_iter().zip(restored).map(|(hidden, restored)| hidden.or(restored))))
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     config::Sensitivity,
     conversation::{Author, calls_of},
     route::highest,
-    store::Level,
+    store::{Level, StepKind},
     text::{Text, Utf16},
 };
 
@@ -51,7 +51,7 @@ pub struct Prepared {
     pub when_down: Option<String>,
     /// It has failed already, in this way, and nothing is to be sent.
     pub failure: Option<String>,
-    /// For the user, who does not know yet that the session went local.
+    /// For the user, who does not know yet that the session went local, or that its sandbox stopped a command.
     pub notice: Option<String>,
     /// For an unchecked run: whether its replies show real values.
     pub reveals: Option<bool>,
@@ -89,7 +89,11 @@ impl Engine {
         if self.config().router.enabled {
             self.route(&request, &mut draft, &mut prepared)?;
         }
-        if self.config().router.is_named(&prepared.model) {
+        let is_local = self.config().router.is_named(&prepared.model);
+        if request.run.is_some() {
+            self.redactor.add_step(names, if is_local { StepKind::Local } else { StepKind::Cloud }, &prepared.model)?;
+        }
+        if is_local {
             match self.prepare_for_local(&request, &prepared.model, &mut draft, models) {
                 Err(Error::Model(cause)) => return Ok(Prepared { failure: Some(cause), ..prepared }),
                 summary => prepared.summary = summary?,
@@ -150,12 +154,14 @@ impl Engine {
                  send your message again. Nothing went to the cloud."
             ));
             let is_read = request.run.as_ref().is_some_and(|run| !matches!(run.author(), Author::Parent | Author::Job));
-            prepared.notice = level.rule.filter(|_| is_read && !level.told).map(|rule| {
+            let went_local = level.rule.filter(|_| !level.told).map(|rule| {
                 format!(
                     "FogClaw: this session now stays on your local model, {model}, by the rule `{rule}`. \
                      /fogclaw cloud starts a fresh session on the cloud."
                 )
             });
+            let notices: Vec<_> = went_local.into_iter().chain(self.notice_of_sandbox(&request.session)?).collect();
+            prepared.notice = (is_read && !notices.is_empty()).then(|| notices.join("\n"));
         } else if !self.config().router.is_named(model) {
             for index in 0..draft.segments.len() {
                 let Segment { text, part, .. } = &draft.segments[index];
@@ -197,12 +203,8 @@ impl Engine {
     }
 
     fn prepare_for_cloud(&self, names: &SessionNames, model: &str, draft: &mut Draft) -> Result<()> {
-        let hidden = self.redactor.hide_request(names, &changeable(&draft.segments, model))?;
-        let (decision, labels) = (if hidden.tally.is_empty() { "pass" } else { "redact" }, Some(hidden.tally.counts()));
-        self.record(
-            names,
-            &RedactionEntry { event: Event::ModelRequest, decision, subject: Subject::Model { model }, labels },
-        )?;
+        let hidden = self.redactor.hide_request(names, provider_of(model), &changeable(&draft.segments, model))?;
+        self.record_hidden(names, Event::ModelRequest, Subject::Model { model }, &hidden.count)?;
         hidden.texts.into_iter().enumerate().for_each(|(index, text)| draft.set(index, text));
         Ok(())
     }
@@ -221,11 +223,7 @@ impl Engine {
         settings.check_address(model, facts.base_url.as_deref())?;
         // The router has a record of its own.
         if !settings.enabled {
-            let subject = Subject::Model { model };
-            self.record(
-                names,
-                &RedactionEntry { event: Event::ModelRequest, decision: "local", subject, labels: None },
-            )?;
+            self.record(names, &RedactionEntry::new(Event::ModelRequest, "local", Subject::Model { model }))?;
         }
         let restored = self.redactor.restore_request(names, &changeable(&draft.segments, model))?;
         restored.into_iter().enumerate().for_each(|(index, text)| draft.set(index, text));
@@ -233,9 +231,13 @@ impl Engine {
     }
 }
 
+pub(super) fn provider_of(model: &str) -> &str {
+    model.split('/').next().unwrap_or(model)
+}
+
 /// Each segment's text and part. Reasoning that the model's provider has signed goes back as it came, and is left out.
 fn changeable<'a>(segments: &'a [Segment], model: &str) -> Vec<(&'a [u16], Part)> {
-    let provider = model.split('/').next();
+    let provider = Some(provider_of(model));
     let text = |segment: &'a Segment| if segment.signed_by.as_deref() == provider { &[][..] } else { &segment.text };
     segments.iter().map(|segment| (text(segment), segment.part)).collect()
 }

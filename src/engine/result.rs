@@ -87,7 +87,9 @@ impl Engine {
             self.hide_details(result, tool)?;
         }
         let changes = Change::all(hidden.into_iter().zip(withheld).map(|(hidden, withheld)| hidden.or(withheld)));
-        Ok(FilteredResult { changes, note: self.questions.note_on(call.id), drop_details })
+        let note =
+            self.questions.note_on(call.id).map_or_else(|| self.note_on_sandbox(result), |note| Ok(Some(note)))?;
+        Ok(FilteredResult { changes, note, drop_details })
     }
 
     /// Hides the values in a result's details. It does not wait: what [`Self::filter_result`] has not seen is masked.
@@ -104,7 +106,9 @@ impl Engine {
         cwd: Option<&Path>,
         texts: &[&[u16]],
     ) -> Result<Vec<Option<Text>>> {
-        let real = Call::new(self.tools(), call.tool, call.params(), cwd).behind();
+        // A host may show us the call as the model wrote it.
+        let params = self.redactor.restore_all(names, &call.params())?;
+        let real = Call::new(self.tools(), call.tool, params, cwd).behind();
         let tool = real.tool.as_str();
         let recovered: Vec<_> =
             texts.iter().map(|text| self.host.recover(names, text, MaskedIn::NewResult(call, cwd))).collect();
@@ -116,20 +120,22 @@ impl Engine {
             &real.printed_file().unwrap_or_default(),
             &whole.iter().map(|(text, _)| *text).collect::<Vec<_>>(),
         )?;
+        let file = real.source_file().map(|file| file.to_string_lossy().into_owned());
         let source = match tool {
             _ if access::TOOLS.contains(&tool) => ResultSource::Revealing,
             _ if real.is(Role::InSession) => ResultSource::Session,
-            _ => ResultSource::Outside,
+            _ => ResultSource::Outside(file.as_deref().unwrap_or(tool)),
         };
         let hidden = self.redactor.hide_result(names, &whole, source)?;
-        self.record_values(names, Event::ToolResult, "redact", Subject::Tool { tool }, &hidden.tally)?;
+        self.record_hidden(names, Event::ToolResult, Subject::Tool { tool }, &hidden.count)?;
         Ok(hidden.texts.into_iter().zip(recovered).map(|(new, found)| new.or(found.map(|found| found.text))).collect())
     }
 
     fn hide_details(&self, ToolResult { session, call_id, details, .. }: &ToolResult, tool: &str) -> Result<()> {
         let texts: Vec<_> = details.iter().map(|text| (&text[..], &[][..])).collect();
         let hidden = self.redactor.hide_result(session, &texts, ResultSource::Details)?;
-        self.record_values(session, Event::ToolResult, "redact", Subject::Tool { tool }, &hidden.tally)?;
+        // They mostly repeat the content.
+        self.record_values(session, Event::ToolResult, "redact", Subject::Tool { tool }, &hidden.count.first)?;
         let remember =
             |(text, hidden): (&Utf16, Option<Text>)| self.details.0.get((call_id, &text.0), || Ok(hidden)).map(drop);
         details.iter().zip(hidden.texts).try_for_each(remember)

@@ -112,11 +112,11 @@ impl Engine {
         answer: Answer,
     ) -> Result<()> {
         let privacy = escalation.privacy.max(self.privacy(names)?);
-        if answer == Answer::Yes && escalation.lifts != Hold::None {
+        if answer.is_yes() && escalation.lifts != Hold::None {
             self.guardian.set_hold(names, Hold::None)?;
         }
         let (decision, reason) =
-            if answer == Answer::Yes { (Decision::Pass, APPROVED) } else { (Decision::Block, NOT_APPROVED) };
+            if answer.is_yes() { (Decision::Pass, APPROVED) } else { (Decision::Block, NOT_APPROVED) };
         let mut review = Review { decision, level: escalation.level, ground: Ground::Owner, reason: reason.into() };
         self.record_review(names, call, &mut review, privacy, By::Owner).map(drop)
     }

@@ -57,7 +57,8 @@ pub fn explain(profile: &Profile, command: &str, cwd: Option<&Path>, config: &Co
 pub async fn review(profile: &Profile, given: &Call, endpoint: Option<&Endpoint>) -> Result<Review> {
     let call = tool::Call::new((profile.tools)(), &given.tool_name, given.params.clone(), given.cwd.as_deref());
     // With no chat, no message is known to be a reply.
-    let action = Action { destination: tool::Destination::Elsewhere(String::new()), ..Action::of(&call) };
+    let mut action = Action::of(&call);
+    action.destination = tool::Destination::Elsewhere(tool::Place::default());
     let hold = hold::after(given.user_messages.iter().map(|message| hold::signal(message)));
     let endpoint = match (Review::by_rules(&call, &action, hold), endpoint) {
         (Some(review), _) => return Ok(review),

@@ -12,10 +12,10 @@ use super::{
 };
 use crate::{
     Error, Result,
-    audit::{Event, Subject},
     config::{RiskLevel, Sensitivity},
-    redact::Permit,
+    redact::{Approval, Permit, Restored},
     route::Confinement,
+    store::StepKind,
     text::{Json, Text, Utf16},
     tool::{Action, Role},
 };
@@ -61,11 +61,10 @@ pub struct CheckedCall {
 /// A call on its way through the steps.
 struct Checking<'a> {
     given: &'a ToolCall,
-    /// As the model wrote it, with placeholders.
-    written: Call,
+    /// With the call as the model wrote it.
+    asked: Asked,
     /// For each field, its new text if it has one.
     texts: Vec<Option<Text>>,
-    matters: Vec<(String, Matter)>,
     overrides: Map<String, Value>,
 }
 
@@ -85,7 +84,6 @@ impl Engine {
     /// Decides on a tool call.
     pub fn check_tool_call(&self, given: &ToolCall, models: &dyn Models) -> Result<CheckedCall> {
         self.catch_up()?;
-        let refused = |refusal| Ok(CheckedCall { refusal: Some(refusal), ..CheckedCall::default() });
         let written = Call {
             code_mode: given.code_mode == Some(true) || self.tools().is(Role::Script, &given.tool),
             state: Some(self.state.clone()),
@@ -93,46 +91,74 @@ impl Engine {
             chat: given.run.chat.clone(),
             ..Call::new(self.tools(), &given.tool, given.params.0.clone(), given.cwd.as_deref().map(Path::new))
         };
-        let mut checking = Checking { given, written, texts: Vec::new(), matters: Vec::new(), overrides: Map::new() };
-        if let Step::Refuse(refusal) = self.restore(&mut checking)? {
-            return refused(refusal);
+        let (session, call_id) = (given.run.session.clone(), given.call_id.clone().unwrap_or_default());
+        let asked = Asked { session, call_id, call: written, matters: Vec::new(), delivery: None };
+        let mut checking = Checking { given, asked, texts: Vec::new(), overrides: Map::new() };
+        if let Step::Refuse(refusal) = self.take_steps(&mut checking, models)? {
+            let why = refusal.trim_start_matches("FogClaw blocked this call").trim_start_matches([':', '.', ' ']);
+            let why = format!("`{}`: {}", given.tool, why.split(". ").next().unwrap_or_default());
+            self.redactor.add_step(&given.run.session, StepKind::Blocked, &why)?;
+            return Ok(CheckedCall { refusal: Some(refusal), ..CheckedCall::default() });
         }
-        // The host shows us the call behind this one next.
-        if !checking.written.forwards() {
-            let real = Call { params: with_texts(&given.params.0, &checking.texts)?, ..checking.written.clone() };
-            let mut action = Action::of(&real);
-            action.override_risk(&real, &self.config().guardian.risk_levels);
-            // First, because it can raise the session's level, which decides who may review the call.
-            if let Step::Refuse(refusal) = self.confine(&mut checking, &real, &action)? {
-                return refused(refusal);
-            }
-            if self.config().guardian.enabled && given.guarded_elsewhere != Some(true) {
-                match self.review(&given.run.session, &checking.written, &real, &action, models)? {
-                    Guarded::Run => {}
-                    Guarded::Refuse(refusal) => return refused(refusal),
-                    Guarded::Ask(question, escalation) => {
-                        checking.matters.push((question, Matter::Escalation(escalation)));
-                    }
-                }
-            }
-        }
-        let Checking { written: call, texts, matters, overrides, .. } = checking;
-        let asked = Asked {
-            session: given.run.session.clone(),
-            call_id: given.call_id.clone().unwrap_or_default(),
-            call,
-            matters,
+        let Checking { asked, texts, overrides, .. } = checking;
+        let question = if asked.matters.is_empty() {
+            self.deliver(&asked).map(|()| None)?
+        } else {
+            Some(self.ask_owner(asked, given.reveals == Some(true))?)
         };
-        Ok(CheckedCall {
-            refusal: None,
-            question: self.questions.open(asked, self.host.profile().longest_question),
-            changes: Change::all(texts),
-            overrides: (!overrides.is_empty()).then(|| Json(overrides.into())),
-        })
+        let overrides = (!overrides.is_empty()).then(|| Json(overrides.into()));
+        Ok(CheckedCall { refusal: None, question, changes: Change::all(texts), overrides })
+    }
+
+    fn take_steps(&self, checking: &mut Checking, models: &dyn Models) -> Result<Step> {
+        let (given, restored) = (checking.given, self.restore(checking)?);
+        // The host shows us the call behind one that forwards next.
+        if matches!(restored, Step::Refuse(_)) || checking.asked.call.forwards() {
+            return Ok(restored);
+        }
+        let real = Call { params: with_texts(&given.params.0, &checking.texts)?, ..checking.asked.call.clone() };
+        let mut action = Action::of(&real);
+        if action.poses_as_owner {
+            return Ok(Step::blocked("that command is the owner's alone. Tell them to send it in their direct chat."));
+        }
+        action.override_risk(&real, &self.config().guardian.risk_levels);
+        // First, because it can raise the session's level, which decides who may review the call.
+        let confined = self.confine(checking, &real, &action)?;
+        if matches!(confined, Step::Refuse(_))
+            || !self.config().guardian.enabled
+            || given.guarded_elsewhere == Some(true)
+        {
+            return Ok(confined);
+        }
+        match self.review(&given.run.session, &checking.asked.call, &real, &action, models)? {
+            Guarded::Run => {}
+            Guarded::Refuse(refusal) => return Ok(Step::Refuse(refusal)),
+            Guarded::Ask(question, escalation) => {
+                checking.asked.matters.push((question, Matter::Escalation(escalation)))
+            }
+        }
+        Ok(Step::Next)
+    }
+
+    fn permit<'a>(&'a self, ToolCall { run, reveals, .. }: &'a ToolCall) -> Permit<'a> {
+        Permit {
+            session: &run.session,
+            reveals: *reveals == Some(true),
+            sender_is_owner: run.sender_is_owner,
+            author: run.author(),
+            relay_ports: self.host.relay_ports(),
+        }
+    }
+
+    fn add_approval(&self, checking: &mut Checking, approval: Approval) -> Result<()> {
+        self.record_delivery(&checking.asked, "ask", &approval.tally())?;
+        let question = approval.question(self.host.profile().longest_question, |text| Ok(text.into()))?;
+        checking.asked.matters.push((question, Matter::Values(Box::new(approval))));
+        Ok(())
     }
 
     fn restore(&self, checking: &mut Checking) -> Result<Step> {
-        let Checking { given, written, .. } = &*checking;
+        let (given, written) = (checking.given, &checking.asked.call);
         let names = &given.run.session;
         if !self.host.profile().redacts {
             return Ok(Step::Next);
@@ -150,27 +176,29 @@ impl Engine {
             return Ok(Step::blocked(damage));
         }
 
-        let permit =
-            Permit { session: names, reveals: given.reveals == Some(true), sender_is_owner: given.run.sender_is_owner };
-        let restored = self.redactor.restore_arguments(permit, written, &fields)?;
-        let asked = if restored.approval.is_some() { "ask" } else { "restore" };
-        let decision = if restored.refusal.is_some() { "block" } else { asked };
-        self.record_values(names, Event::Restore, decision, Subject::Tool { tool: &written.tool }, &restored.tally)?;
-        checking.matters.extend(access);
-        checking
-            .matters
-            .extend(restored.approval.map(|approval| (approval.question.clone(), Matter::Values(approval))));
-        checking.texts = restored.texts;
+        let changes = if unmasked.iter().any(Option::is_some) { &unmasked[..] } else { &[] };
+        let whole = Call { params: with_texts(&written.params, changes)?, ..written.clone() };
+        let restored = self.redactor.restore_arguments(self.permit(given), &whole, &fields)?;
+        (checking.texts, checking.asked.delivery) = (restored.texts, restored.delivery);
+        checking.asked.matters.extend(access);
+        if restored.refusal.is_some() {
+            self.record_delivery(&checking.asked, "block", &restored.tally)?;
+        }
+        restored.approval.map_or(Ok(()), |approval| self.add_approval(checking, approval))?;
         Ok(restored.refusal.map_or(Step::Next, Step::Refuse))
     }
 
     fn confine(&self, checking: &mut Checking, real: &Call, action: &Action) -> Result<Step> {
         let (level, confinement) = if self.config().router.enabled {
             let (level, confinement) =
-                self.router.confine(&checking.given.run.session, &checking.written, real, action)?;
+                self.router.confine(&checking.given.run.session, &checking.asked.call, real, action)?;
             (
                 level,
-                if confinement == Confinement::Run { self.put_in_sandbox(checking, real, level) } else { confinement },
+                if confinement == Confinement::Run {
+                    self.put_in_sandbox(checking, real, action, level)
+                } else {
+                    confinement
+                },
             )
         } else {
             (Sensitivity::Public, Confinement::Run)
@@ -178,7 +206,10 @@ impl Engine {
         match confinement {
             Confinement::Refuse(why) => return Ok(Step::blocked(&format!("{why}. Do not try another way."))),
             Confinement::Ask(why) => {
-                checking.matters.push((format!("This session is {}, and {why}", level.as_str()), Matter::Confinement));
+                let question = format!("This session is {}, and {why}", level.as_str());
+                if let refused @ Step::Refuse(_) = self.ask_to_leave(checking, real, question)? {
+                    return Ok(refused);
+                }
             }
             Confinement::Run => {}
         }
@@ -186,7 +217,28 @@ impl Engine {
         Ok(Step::Next)
     }
 
-    fn put_in_sandbox(&self, checking: &mut Checking, real: &Call, level: Sensitivity) -> Confinement {
+    /// A local model writes real values. With placeholders in their place, a mailing is a batch here too.
+    fn ask_to_leave(&self, checking: &mut Checking, real: &Call, question: String) -> Result<Step> {
+        let (given, is_plain) =
+            (checking.given, checking.asked.delivery.is_none() && checking.asked.matters.is_empty());
+        let restored = if is_plain && real.command().is_none() {
+            let hidden = Call { params: self.redactor.hide_all(&given.run.session, &real.params)?, ..real.clone() };
+            let fields = Vec::from_iter(hidden.strings().map(|text| Field { path: String::new(), text: text.into() }));
+            self.redactor.restore_arguments(self.permit(given), &hidden, &fields)?
+        } else {
+            Restored::default()
+        };
+        checking.asked.delivery = checking.asked.delivery.take().or(restored.delivery);
+        match restored.approval {
+            _ if restored.is_covered => {}
+            _ if restored.is_denied => return Ok(restored.refusal.map_or(Step::Next, Step::Refuse)),
+            Some(approval) => self.add_approval(checking, approval.leaving_a_private_session())?,
+            None => checking.asked.matters.push((question, Matter::Confinement)),
+        }
+        Ok(Step::Next)
+    }
+
+    fn put_in_sandbox(&self, checking: &mut Checking, real: &Call, action: &Action, level: Sensitivity) -> Confinement {
         let Some(command) = real.command().filter(|_| self.sandbox.is_on(level)) else { return Confinement::Run };
         let (params, signs) = (&real.params, &real.tools.signs);
         let leaves = signs.elevated.is_in(params) || signs.remote.is_in(params);
@@ -197,11 +249,14 @@ impl Engine {
         };
         match wrapped {
             Ok(command) => {
+                if level >= Sensitivity::Sensitive {
+                    self.offline.0.insert(checking.asked.call_id.clone(), action.sends());
+                }
                 checking.overrides.insert(real.tools.keys.command.clone(), command.into());
                 Confinement::Run
             }
             Err(why) => {
-                let command = checking.written.command().unwrap_or_default();
+                let command = checking.asked.call.command().unwrap_or_default();
                 Confinement::Ask(format!("this command cannot be sandboxed: {why}. Run it anyway? {command}"))
             }
         }

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::SessionNames;
 pub use crate::audit::{Filter, Record, Trail, Verdict};
 use crate::{Result, audit::Audit, detect, redact::audit_name, store::Store};
 
@@ -11,8 +10,7 @@ pub fn records(state: &Path, mut filter: Filter, visit: impl FnMut(Record)) -> R
     // A record names a session without the phone number or address in its key.
     let store = Store::new(state);
     if store.exists() {
-        let names = SessionNames { key: filter.session, ..SessionNames::NONE };
-        filter.session = audit_name(&store, &names, detect::scan)?;
+        filter.session = filter.session.map(|name| audit_name(&store, &name, detect::scan)).transpose()?;
     }
     Audit::new(state).records(&filter, visit)
 }

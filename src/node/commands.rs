@@ -22,8 +22,8 @@ fn run_command(words: Vec<String>) -> u8 {
 }
 
 #[napi(catch_unwind)]
-fn run_trail_command(words: Vec<String>, state: String) -> Outcome {
-    cli::run_in_host(words, Path::new(&state))
+fn run_in_host(words: Vec<String>, state: String, settings: Json) -> Outcome {
+    cli::run_in_host(words, Path::new(&state), &settings.0)
 }
 
 #[napi(catch_unwind)]

@@ -13,8 +13,8 @@ use crate::{
     config::Config,
     engine::{
         self, Admission, Answer, Change, CheckedCall, CommandReply, Ending, FilteredResult, FinishedReply, Host,
-        Message, Outbound, OwnToolCall, Prepared, Prompt, ReplyText, Request, SessionNames, ShownText, StoredChanges,
-        StoredResult, ToolCall, ToolResult,
+        Message, Outbound, OwnToolCall, OwnerCommand, Prepared, Prompt, ReplyText, Request, SessionNames, ShownText,
+        StoredChanges, StoredResult, ToolCall, ToolResult,
     },
     hosts::{openclaw::OpenClaw, source_install::SourceInstall},
     text::{Json, Utf16},
@@ -126,8 +126,8 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
-    pub async fn run_owner_command(&self, session: SessionNames, words: String) -> napi::Result<CommandReply> {
-        self.run(move |engine| engine.run_owner_command(&session, &words)).await
+    pub async fn run_owner_command(&self, command: OwnerCommand) -> napi::Result<CommandReply> {
+        self.run(move |engine| engine.run_owner_command(&command)).await
     }
 
     #[napi(catch_unwind)]

@@ -40,7 +40,15 @@ pub fn fingerprints(store_key: &Key, entries: &[StoredPlaceholder]) -> Vec<Finge
         let mut add = |form: &[u16], reach| {
             let (digest, label) = (hasher.digest(form), entry.label.clone());
             let placeholder = (form == value).then(|| entry.placeholder.clone());
-            all.push(Fingerprint { digest, length: form.len(), sieve: hasher.sieve(form), reach, label, placeholder });
+            all.push(Fingerprint {
+                digest,
+                length: form.len(),
+                sieve: hasher.sieve(form),
+                reach,
+                label,
+                placeholder,
+                is_own: true,
+            });
         };
         if entry.label.is_fragment() {
             add(value, Reach::Fragment);
@@ -64,6 +72,8 @@ pub struct Forgotten {
     sieves: HashSet<(usize, u16)>,
     /// Each length, shortest first, with the hasher's base to that power.
     lengths: Vec<(usize, u32)>,
+    /// The length of the longest that the session's own history may hold.
+    longest_own: Option<usize>,
     searches: Memo<Vec<Entity>>,
 }
 
@@ -75,11 +85,19 @@ impl Forgotten {
         let with_power = |length| (length, hasher.base.wrapping_pow(u32::try_from(length).unwrap_or(u32::MAX)));
         let lengths = lengths.into_iter().map(with_power).collect();
         let sieves = fingerprints.iter().map(|print| (print.length, print.sieve)).collect();
+        let longest_own = fingerprints.iter().filter(|print| print.is_own).map(|print| print.length).max();
         let mut prints: HashMap<_, Vec<_>> = HashMap::default();
         for print in fingerprints {
             prints.entry(print.digest).or_default().push(print);
         }
-        (!prints.is_empty()).then(|| Self { hasher, prints, sieves, lengths, searches: Memo::new(Vec::len) })
+        (!prints.is_empty()).then(|| Self {
+            hasher,
+            prints,
+            sieves,
+            lengths,
+            longest_own,
+            searches: Memo::new(Vec::len),
+        })
     }
 
     /// What stands for the value if it is a forgotten one: the placeholder that it had, or else one made of its digest.
@@ -93,7 +111,7 @@ impl Forgotten {
 
     /// As [`Known::find`](super::known::Known::find) does for the values that are still there.
     pub fn find(&self, text: &[u16], revealed: bool, policy: &Policy) -> Result<Vec<Entity>> {
-        self.searches.get((text, revealed), || {
+        self.searches.get((text, revealed, policy.revision()), || {
             let mut found = spelling::in_any(text, |text| self.search(text, revealed, policy));
             found.extend(policy.markers.compaction.iter().flat_map(|compaction| self.beside_cuts(text, compaction)));
             Ok(json::whole_escapes(text, found))
@@ -111,7 +129,7 @@ impl Forgotten {
         let counts = |range: &Range<usize>, print: &Fingerprint| {
             let mut touching = [range.start, range.end].into_iter().filter_map(|at| cuts.get(&at)).flatten();
             let cut_off = lies_in(&lists, range) || touching.any(|cut| cut.may_leave(&folded[range.clone()]));
-            (words.admit(range, print.reach, revealed) || (print.reach == Reach::Fragment && cut_off))
+            (words.admit(range, print.reach, revealed && print.is_own) || (print.reach == Reach::Fragment && cut_off))
                 && policy.still_hides(&print.label, &text[range.clone()])
         };
         let sums = self.hasher.running_sums(text);
@@ -143,9 +161,9 @@ impl Forgotten {
 
     /// As much beside each of a summary's cuts as could be left of a forgotten value.
     fn beside_cuts(&self, text: &[u16], compaction: &Compaction) -> Vec<Entity> {
+        let Some(reach) = self.longest_own.map(|length| length.saturating_sub(1)) else { return Vec::new() };
         let folded = detect::fold(text);
         let cuts = if compaction.is_summary(&folded) { compaction.cuts(&folded, &[]) } else { Vec::new() };
-        let reach = self.lengths.last().map_or(0, |(length, _)| length.saturating_sub(1));
         let splits_pair = |at: usize| usize::from(at > 0 && matches!(text.get(at), Some(0xDC00..0xE000)));
         let hide = |cut: &Cut| {
             let Range { start, end } = cut.nearest(reach);

@@ -4,7 +4,7 @@ use std::{collections::HashSet, ops::Range, sync::Arc};
 
 use once_cell::sync::Lazy;
 
-use super::{compaction, recovered::MASKED, spelling};
+use super::{compaction, owner_terms::is_owners, recovered::MASKED, spelling};
 use crate::{
     detect::{self, Entity, placeholder::LITERAL},
     label::Label,
@@ -24,7 +24,7 @@ pub fn whole_value(entry: &StoredPlaceholder) -> Option<&Arc<[u16]>> {
 
 /// Visits the value's spellings, a name's words, and the long identifiers inside it.
 pub fn each_form(value: &[u16], label: &Label, mut visit: impl FnMut(&[u16], Reach)) {
-    let mut add = |form: &[u16]| match is_commonplace(form) {
+    let mut add = |form: &[u16]| match is_commonplace(form) && !is_owners(label) {
         _ if form.len() < 2 => {}
         true if label.is_secret() => {}
         true => visit(form, Reach::Revealed),
@@ -94,7 +94,12 @@ fn is_commonplace(value: &[u16]) -> bool {
         return value.len() < 7;
     }
     let short = value.len() < 4 && value.iter().all(|unit| *unit < 0x80);
-    short || (value.len() < 16 && COMMON_WORDS.contains(String::from_utf16_lossy(value).to_lowercase().as_str()))
+    short || (value.len() < 16 && is_common_word(&String::from_utf16_lossy(value)))
+}
+
+/// Whether a name or a password is also a word of everyday use.
+pub fn is_common_word(word: &str) -> bool {
+    COMMON_WORDS.contains(word.to_lowercase().as_str())
 }
 
 /// Where the words of a text begin and end. It holds the text's [`detect::fold`].

@@ -24,12 +24,7 @@ impl Redactor {
     pub fn restore_all(&self, names: &SessionNames, value: &Value) -> Result<Value> {
         self.in_session(names, |session| {
             let mut value = value.clone();
-            each_string(&mut value, &mut |text| {
-                Ok(session
-                    .vault
-                    .restore(&utf16(text))
-                    .map_or_else(|| text.into(), |units| String::from_utf16_lossy(&units)))
-            })?;
+            each_string(&mut value, &mut |text| Ok(session.with_values(text)))?;
             Ok(value)
         })
     }

@@ -13,7 +13,7 @@ use crate::{
     Result,
     detect::{self, Entity},
     label::Label,
-    store::{Reach, StoredPlaceholder},
+    store::{Reach, SessionId, StoredPlaceholder},
     text::Memo,
 };
 
@@ -23,6 +23,7 @@ pub struct Known {
     entries_seen: usize,
     /// Holds until a value is added.
     searches: Memo<Vec<Entity>>,
+    searches_for_others: Memo<Vec<Entity>>,
 }
 
 struct KnownValue {
@@ -39,6 +40,7 @@ impl Known {
             fragments: Fragments::default(),
             entries_seen: 0,
             searches: Memo::new(Vec::len),
+            searches_for_others: Memo::new(Vec::len),
         }
     }
 
@@ -59,17 +61,33 @@ impl Known {
         }
     }
 
-    /// The values that `policy`, which must be the same in every call, still hides, and their fragments. They may
+    /// The values that `policy`, which must be the same one in every call, still hides, and their fragments. They may
     /// overlap. `revealed` is for text into which we may have put values ourselves: there, commonplace ones count too.
     pub fn find(&self, text: &[u16], revealed: bool, policy: &Policy) -> Result<Vec<Entity>> {
         if self.fragments.is_empty() {
             return Ok(Vec::new());
         }
-        self.searches.get((text, revealed), || {
-            #[cfg(test)]
-            super::tests::note_reading(text);
-            Ok(json::whole_escapes(text, spelling::in_any(text, |text| self.search(text, revealed, policy))))
+        self.searches
+            .get((text, revealed, policy.revision()), || Ok(self.search_in_any_spelling(text, revealed, policy)))
+    }
+
+    /// The whole values, for a session that searches for its own itself. So what was found holds until the number of
+    /// entries that the `others` have changes.
+    pub fn find_for(&self, session: SessionId, others: usize, text: &[u16], policy: &Policy) -> Result<Vec<Entity>> {
+        if others == 0 {
+            return Ok(Vec::new());
+        }
+        self.searches_for_others.get((text, session, others, policy.revision()), || {
+            let mut found = self.search_in_any_spelling(text, false, policy);
+            found.retain(|entity| !entity.label.is_fragment());
+            Ok(found)
         })
+    }
+
+    fn search_in_any_spelling(&self, text: &[u16], revealed: bool, policy: &Policy) -> Vec<Entity> {
+        #[cfg(test)]
+        super::tests::note_reading(text);
+        json::whole_escapes(text, spelling::in_any(text, |text| self.search(text, revealed, policy)))
     }
 
     fn search(&self, text: &[u16], revealed: bool, policy: &Policy) -> Vec<Entity> {

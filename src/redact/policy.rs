@@ -1,10 +1,19 @@
 //! Which entities are hidden, blocked, warned of or let through.
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc, time::Instant};
+use std::{
+    collections::BTreeMap,
+    ops::Range,
+    sync::{Arc, PoisonError, RwLock},
+    time::Instant,
+};
 
 use serde::Serialize;
 
-use super::{Markers, json, spelling};
+use super::{
+    Markers, json,
+    owner_terms::{OwnerTerms, is_owners},
+    spelling,
+};
 use crate::{
     Result,
     config::{Action, Config},
@@ -17,6 +26,7 @@ pub struct Policy {
     pub config: Config,
     pub(super) markers: Markers,
     terms: Option<Terms>,
+    owner_terms: RwLock<Arc<OwnerTerms>>,
     scans: Option<Memo<Arc<Scan>>>,
 }
 
@@ -30,12 +40,31 @@ struct Scan {
 
 impl Policy {
     pub fn new(config: Config) -> Self {
-        Self { terms: Terms::new(&config.terms), config, markers: Markers::NONE, scans: None }
+        Self {
+            terms: Terms::new(&config.terms),
+            config,
+            markers: Markers::NONE,
+            owner_terms: RwLock::default(),
+            scans: None,
+        }
     }
 
     /// For conversations: a text that was scanned before is not scanned again.
     pub fn remembering(config: Config, markers: Markers) -> Self {
         Self { scans: Some(Memo::new(|scan| scan.entities.len() + scan.exempt.len())), markers, ..Self::new(config) }
+    }
+
+    pub(super) fn owner_terms(&self) -> Arc<OwnerTerms> {
+        self.owner_terms.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(super) fn set_owner_terms(&self, terms: OwnerTerms) {
+        *self.owner_terms.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(terms);
+    }
+
+    /// Changes whenever what is hidden does.
+    pub fn revision(&self) -> i64 {
+        self.owner_terms().revision
     }
 
     /// All that the rules and the user's terms find, less the allowlist.
@@ -46,7 +75,9 @@ impl Policy {
     fn scanned(&self, text: &[u16]) -> Result<Scan> {
         check_length(text.len())?;
         match &self.scans {
-            Some(scans) => scans.get(text, || Ok(Arc::new(self.scan_afresh(text)))).map(Arc::unwrap_or_clone),
+            Some(scans) => {
+                scans.get((text, self.revision()), || Ok(Arc::new(self.scan_afresh(text)))).map(Arc::unwrap_or_clone)
+            }
             None => Ok(self.scan_afresh(text)),
         }
     }
@@ -55,9 +86,17 @@ impl Policy {
         #[cfg(test)]
         super::tests::note_reading(text);
         let mut entities = detect::scan(text);
-        let exempt: Vec<_> = entities.extract_if(.., |entity| self.allows(entity, text)).map(|e| e.range()).collect();
+        let allowed: Vec<_> = entities.extract_if(.., |entity| self.allows(entity, text)).collect();
+        let exempt: Vec<_> = allowed.iter().map(Entity::range).collect();
+        // The allowlist has no say over what the owner has hidden since.
+        let own = self.owner_terms();
+        let by_owner = allowed.iter().filter(|entity| own.allows(&entity.label, &text[entity.range()]));
+        let by_owner: Vec<_> = by_owner.map(Entity::range).collect();
         let mut terms = self.terms_in(text);
-        terms.retain(|term| !self.allows(term, text) && !lies_in(&exempt, &term.range()));
+        terms.retain(|term| {
+            !self.allows(term, text)
+                && !lies_in(if is_owners(&term.label) { &by_owner } else { &exempt }, &term.range())
+        });
         Scan { entities: self.with_terms(entities, terms), exempt }
     }
 
@@ -66,14 +105,9 @@ impl Policy {
         self.with_terms(detect::scan(text), self.terms_in(text))
     }
 
-    fn terms_in(&self, text: &[u16]) -> Vec<Entity> {
-        let Some(terms) = &self.terms else { return Vec::new() };
-        let find = |text: &[u16]| {
-            let mut found = terms.find(text);
-            found.extend(json::blank_line_breaks(text).iter().flat_map(|blanked| terms.find(blanked)));
-            found
-        };
-        json::confine(text, spelling::in_any(text, find))
+    /// Those of the settings and those of the owner's `hide`.
+    pub(super) fn terms_in(&self, text: &[u16]) -> Vec<Entity> {
+        self.terms.iter().chain(&self.owner_terms().hidden).flat_map(|terms| find_terms(terms, text)).collect()
     }
 
     /// What overlaps takes the label with the strictest action, so that an allowed value cannot carry a term out,
@@ -101,7 +135,8 @@ impl Policy {
     }
 
     fn allows(&self, entity: &Entity, text: &[u16]) -> bool {
-        self.config.allowlist.allows(&entity.label, &text[entity.range()])
+        let (label, value) = (&entity.label, &text[entity.range()]);
+        self.owner_allows(label, value) || (!is_owners(label) && self.config.allowlist.allows(label, value))
     }
 
     /// The same, with what the NER model finds in `read`. Where the two overlap, the whole is one entity.
@@ -132,8 +167,17 @@ impl Policy {
 
     /// What happens to the entity on its way to a model or a channel.
     pub fn action(&self, entity: &Entity) -> Action {
-        let default = if entity.routine { Action::Allow } else { self.config.guardrail_mode.into() };
+        let default = match entity {
+            _ if is_owners(&entity.label) => Action::Redact,
+            Entity { routine: true, .. } => Action::Allow,
+            _ => self.config.guardrail_mode.into(),
+        };
         self.config.entity_actions.get(&entity.label).copied().unwrap_or(default)
+    }
+
+    /// Whether a value is hidden unless the settings name its label.
+    pub fn hides_by_default(&self) -> bool {
+        Action::from(self.config.guardrail_mode).hides()
     }
 
     /// The entities in `text` that must not reach a model or a channel.
@@ -141,6 +185,11 @@ impl Policy {
         let mut entities = self.scan(text)?;
         entities.retain(|entity| self.action(entity).hides());
         Ok(entities)
+    }
+
+    /// Whether the owner has let a value pass by their `allow`.
+    pub(super) fn owner_allows(&self, label: &Label, value: &[u16]) -> bool {
+        self.owner_terms().allows(label, value)
     }
 
     /// Whether a value that was hidden before still is: the settings may have changed since.
@@ -152,6 +201,16 @@ impl Policy {
     pub fn tally(&self, entities: &[Entity], action: Action) -> Tally {
         entities.iter().filter(|entity| self.action(entity) == action).map(|entity| &entity.label).collect()
     }
+}
+
+/// Where `terms` stand in a text, behind any escapes. The entities are in no order.
+pub(super) fn find_terms(terms: &Terms, text: &[u16]) -> Vec<Entity> {
+    let find = |text: &[u16]| {
+        let mut found = terms.find(text);
+        found.extend(json::blank_line_breaks(text).iter().flat_map(|blanked| terms.find(blanked)));
+        found
+    };
+    json::confine(text, spelling::in_any(text, find))
 }
 
 /// `ranges` are sorted and apart.

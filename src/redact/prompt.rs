@@ -1,11 +1,11 @@
 //! A prompt, before its run starts.
 
-use super::{Origin, Redactor, session::Session};
+use super::{Origin, Redactor, escape::Format, made_up::ANY_PROVIDER, session::Session};
 use crate::{
     Result,
     conversation::Author,
     detect::{Entity, placeholder},
-    store::SessionNames,
+    store::{SessionNames, StepKind},
     text::line_around,
 };
 
@@ -19,11 +19,15 @@ impl Redactor {
         entities: Vec<Entity>,
     ) -> Result<()> {
         self.in_session(names, |session| {
+            session.spare_made_up(ANY_PROVIDER)?;
             if matches!(author, Author::Person { .. }) {
                 session.note_literal_lines(prompt)?;
-                session.renew(prompt, &entities)?;
             }
-            let (redacted, _) = session.redact(&[(prompt, Origin::Conversation)], vec![entities], |_| true)?;
+            if matches!(author, Author::Person { .. } | Author::Job) {
+                session.renew(prompt, &entities, Format::Unknown)?;
+            }
+            let (redacted, typed) = session.redact(&[(prompt, Origin::Conversation)], vec![entities], |_| true)?;
+            session.add_step(StepKind::Typed, "", &typed)?;
             let by_owner = author == Author::Person { is_owner: true };
             let Some((id, redacted)) = session.id.zip(redacted[0].as_ref()).filter(|_| by_owner) else { return Ok(()) };
             placeholder::find(redacted).iter().try_for_each(|(_, name)| session.store.mark_typed_by_owner(id, name))

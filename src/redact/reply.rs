@@ -1,10 +1,14 @@
 //! Text on its way to a person: restoring values for the owner, and keeping them from everyone else.
 
+use std::ops::Range;
+
 use super::{
-    Hidden, Redactor, Tally, json,
+    Count, Hidden, Redactor, Tally, json,
+    policy::lies_in,
     request::around,
     session::Session,
     stateless::{blank_vault, stand_in},
+    steps::Placeholders,
 };
 use crate::{
     Result,
@@ -13,8 +17,8 @@ use crate::{
         self,
         placeholder::{self, LITERAL},
     },
-    store::SessionNames,
-    text::{Rewrite, Text},
+    store::{Digest, SessionNames, StepKind},
+    text::{Key, Rewrite, Text, ascii},
     tool::{Chat, Role, Tools},
 };
 
@@ -30,12 +34,17 @@ impl Redactor {
     /// placeholder and must wait for the next piece.
     pub fn restore_piece(&self, names: &SessionNames, text: &[u16], to_owner: bool) -> Result<(Text, usize)> {
         let ready = &text[..placeholder::unfinished(text)];
-        Ok((self.restore_with(names, ready, to_owner, |_, _| Ok(()))?, text.len() - ready.len()))
+        Ok((self.restore_with(names, ready, to_owner, |_, _, _| Ok(()))?, text.len() - ready.len()))
     }
 
     /// A whole reply as its reader may see it.
     pub fn restore_reply(&self, names: &SessionNames, text: &[u16], to_owner: bool) -> Result<Text> {
-        self.restore_with(names, text, to_owner, |session, shown| session.note_literal_lines(shown))
+        self.restore_with(names, text, to_owner, |session, shown, mut restored| {
+            if restored.extract_if(.., |_, label| *label == LITERAL).count() > 0 {
+                session.note_literal_lines(shown)?;
+            }
+            session.add_step(StepKind::Shown, "", &restored)
+        })
     }
 
     fn restore_with(
@@ -43,7 +52,7 @@ impl Redactor {
         names: &SessionNames,
         text: &[u16],
         to_owner: bool,
-        on_literal: impl Fn(&Session, &[u16]) -> Result<()>,
+        then: impl Fn(&Session, &[u16], Placeholders) -> Result<()>,
     ) -> Result<Text> {
         let placeholders = placeholder::find(text);
         if placeholders.is_empty() {
@@ -51,13 +60,13 @@ impl Redactor {
         }
         self.in_session(names, |session| {
             let mut rewrite = Rewrite::new(text);
-            let mut literal = false;
+            let mut restored = Placeholders::new();
             for (range, name) in placeholders {
                 let Some(((entry, _), value)) = session.vault.resolve(&name).zip(session.vault.meaning(&name)) else {
                     continue;
                 };
                 if entry.label == LITERAL || (to_owner && !entry.label.is_secret()) {
-                    literal |= entry.label == LITERAL;
+                    restored.insert(entry.placeholder.clone(), entry.label.clone());
                     let value = value.to_vec();
                     rewrite.replace(
                         if entry.bare { json::with_quotes(text, range) } else { range },
@@ -67,10 +76,15 @@ impl Redactor {
                 }
             }
             let shown = rewrite.finish().unwrap_or_else(|| text.to_vec());
-            if literal {
-                on_literal(session, &shown)?;
-            }
-            Ok(shown)
+            then(session, &shown, restored).map(|()| shown)
+        })
+    }
+
+    /// Lets the lines of an answer to the owner through the gate to their own chat, for a short while.
+    pub fn pass_answer(&self, answer: &str) -> Result<()> {
+        self.store.transact(|store| {
+            let key = store.key()?;
+            store.pass_answer(&Vec::from_iter(answer.lines().map(|line| line_digest(&key, line))))
         })
     }
 
@@ -81,9 +95,12 @@ impl Redactor {
         let address = chat.address(tools).unwrap_or_default();
         // Messages sent by a tool carry a key that no run had.
         let known = self.store.transact(|store| store.find_session(names))?.is_some();
-        let (mut hidden, mut warned) = (Tally::default(), Tally::default());
+        let (mut count, mut warned) = (Count::default(), Tally::default());
         let gated = self.in_session(if known { names } else { const { &SessionNames::NONE } }, |session| {
-            let to_owner = config.reveal_to_owner && session.store.is_owner_chat(&address)?;
+            let is_owners = session.store.is_owner_chat(&address)?;
+            let to_owner = config.reveal_to_owner && is_owners;
+            let answers = if is_owners { session.store.answer_lines()? } else { Vec::new() };
+            let (key, mut hidden) = (session.store.key()?, Placeholders::new());
             let approved = session.store.approved_values(tools.first(Role::Messages), &address)?;
             let mut passing = blank_vault(config.redact_strategy);
             let mut gated = Vec::new();
@@ -91,8 +108,10 @@ impl Redactor {
                 warned.extend(entities.iter().filter(|e| self.policy.action(e) == Action::Warn).map(|e| &e.label));
                 entities.retain(|entity| self.policy.action(entity).hides());
                 entities.extend(session.repeats(text, false)?);
+                let answered = lines_among(&answers, &key, text);
                 entities.retain(|entity| {
                     (!to_owner || entity.label.is_secret())
+                        && !lies_in(&answered, &entity.range())
                         && !approved.iter().any(|value| *value == text[entity.range()])
                 });
                 let placeholders = placeholder::find(text);
@@ -100,14 +119,38 @@ impl Redactor {
                 vault.reserve_all(&placeholders);
                 let (mut rewrite, numbers) = (Rewrite::new(text), json::Numbers::of(text));
                 for entity in around(detect::merge(entities), &placeholders, text) {
-                    let (spelled, _) = stand_in(vault, &numbers, &entity, config.redact_strategy);
+                    let (spelled, bare) = stand_in(vault, &numbers, &entity, config.redact_strategy);
                     rewrite.replace(entity.range(), spelled.bytes().map(u16::from));
-                    hidden.extend([&entity.label]);
+                    let name = vault.placeholder_for(&text[entity.range()], &entity.label, bare);
+                    hidden.insert(name.into(), entity.label);
                 }
                 gated.push(rewrite.finish());
             }
+            count = if known {
+                session.count(hidden)?
+            } else {
+                Count { first: hidden.values().collect(), ..Count::default() }
+            };
             Ok(gated)
         })?;
-        Ok(Gated { hidden: Hidden { texts: gated, tally: hidden }, warned })
+        Ok(Gated { hidden: Hidden { texts: gated, count }, warned })
     }
+}
+
+fn line_digest(key: &Key, line: &str) -> Digest {
+    key.tag(&["answer", line.trim()])
+}
+
+/// The runs of lines in `text` that have one of the `digests`.
+fn lines_among(digests: &[Digest], key: &Key, text: &[u16]) -> Vec<Range<usize>> {
+    let (mut runs, mut start): (Vec<Range<usize>>, _) = (Vec::new(), 0);
+    for line in text.split_inclusive(|unit| ascii(*unit) == b'\n').filter(|_| !digests.is_empty()) {
+        let range = start..start + line.len();
+        start = range.end;
+        if digests.contains(&line_digest(key, &String::from_utf16_lossy(line))) {
+            let earlier = runs.pop_if(|run| run.end == range.start);
+            runs.push(earlier.unwrap_or(range.clone()).start..range.end);
+        }
+    }
+    runs
 }

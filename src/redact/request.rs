@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    Redactor, Tally, escape::Format, json, policy::lies_in, recovered, session::Session, stateless::stand_in,
-    structure::Structured, trie::Trie,
+    Count, Redactor, escape::Format, json, made_up::ANY_PROVIDER, policy::lies_in, recovered, session::Session,
+    stateless::stand_in, steps::Placeholders, structure::Structured, trie::Trie,
 };
 use crate::{
     Result,
@@ -14,7 +14,7 @@ use crate::{
         self, Entity,
         placeholder::{self, LITERAL},
     },
-    store::SessionNames,
+    store::{SessionNames, StepKind},
     text::{Rewrite, Text, ascii},
 };
 
@@ -23,7 +23,7 @@ pub const GUIDANCE: &str = "## Placeholders
 Private values in this conversation are replaced by placeholders of the form [LABEL_n]. One placeholder always stands for the same value.
 Use a placeholder exactly as written, brackets included, wherever you would use its value: in replies, files, edits and tool arguments. The real value is put back on the user's machine, so files hold real values even though you see placeholders.
 Do not guess, split, encode or invent placeholders or their values. Sending one off the machine may need the user's approval; if that is refused, say so and do not try another way.
-If you cannot do the task without seeing a value, ask for it with the tool fogclaw_request_access.";
+The tool fogclaw_shape tells you a value's length, kinds of character and validity, and whether two share a domain or a subnet. If you cannot do the task without seeing a value, ask for it with the tool fogclaw_request_access.";
 
 /// A text, with the stretches of it that a host had masked.
 pub type Unmasked<'a> = (&'a [u16], &'a [Range<usize>]);
@@ -33,14 +33,14 @@ pub type Unmasked<'a> = (&'a [u16], &'a [Range<usize>]);
 pub struct Hidden {
     /// `None` where nothing changes.
     pub texts: Vec<Option<Text>>,
-    pub tally: Tally,
+    pub count: Count,
 }
 
 /// What the placeholders in a tool's result are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ResultSource {
-    /// Plain text.
-    Outside,
+pub enum ResultSource<'a> {
+    /// Plain text, from the file with this whole path, or else from the tool of this name.
+    Outside(&'a str),
     /// The session's own.
     Session,
     /// The same, and the result may show the values that the owner has revealed.
@@ -72,16 +72,20 @@ pub(super) enum Origin {
 }
 
 impl Redactor {
-    /// The texts of a request as a cloud model may get them.
-    pub fn hide_request(&self, names: &SessionNames, texts: &[(&[u16], Part)]) -> Result<Hidden> {
+    /// The texts of a request as a cloud model of this provider may get them.
+    pub fn hide_request(&self, names: &SessionNames, provider: &str, texts: &[(&[u16], Part)]) -> Result<Hidden> {
         let structured = Structured::new(texts);
         let leaves = structured.leaves();
         let mut found = self.hidden_in(&leaves)?;
         structured.add_found_by_keys(&mut found, |outline| Ok(self.hidden_in(&[(outline, Part::Work)])?.concat()))?;
         let leaves = with_origins(&leaves);
         self.in_session(names, |session| {
-            let (redacted, tally) = session.redact(&leaves, found, |_| true)?;
-            Ok(Hidden { texts: structured.join(session.with_revealed(&leaves, redacted)?), tally })
+            session.spare_made_up(provider)?;
+            let (redacted, hidden) = session.redact(&leaves, found, |_| true)?;
+            Ok(Hidden {
+                texts: structured.join(session.with_revealed(&leaves, redacted)?),
+                count: session.count(hidden)?,
+            })
         })
     }
 
@@ -100,10 +104,14 @@ impl Redactor {
         }
         let found = texts.iter().map(|text| self.policy.hidden(text)).collect::<Result<Vec<_>>>()?;
         self.in_session(names, |session| {
+            session.spare_made_up(ANY_PROVIDER)?;
             for (text, entities) in texts.iter().zip(found) {
                 let lookalikes = placeholder::find(text);
                 session.vault.reserve_all(&lookalikes);
-                session.vault.learn(text, &around(entities, &lookalikes, text), format);
+                let mut entities = around(entities, &lookalikes, text);
+                session.drop_made_up(text, &mut entities);
+                session.renew(text, &entities, format)?;
+                session.vault.learn(text, &entities, format);
             }
             Ok(())
         })
@@ -111,7 +119,7 @@ impl Redactor {
 
     /// A tool's result, before the host stores it.
     pub fn hide_result(&self, names: &SessionNames, unmasked: &[Unmasked], source: ResultSource) -> Result<Hidden> {
-        let origin = if source == ResultSource::Outside { Origin::Outside } else { Origin::Conversation };
+        let origin = if matches!(source, ResultSource::Outside(_)) { Origin::Outside } else { Origin::Conversation };
         let texts: Vec<_> = unmasked.iter().map(|(text, _)| (*text, origin)).collect();
         let part = if source == ResultSource::Details { Part::Result } else { Part::UnseenResult };
         let mut found = self.hidden_in(&texts.iter().map(|(text, _)| (*text, part)).collect::<Vec<_>>())?;
@@ -122,10 +130,15 @@ impl Redactor {
         let everything = self.policy.config.redact_transcripts;
         let replaces = |entity: &Entity| everything || entity.label.is_secret() || entity.label == LITERAL;
         self.in_session(names, |session| {
-            let (redacted, tally) = session.redact(&texts, found, replaces)?;
+            session.spare_made_up(ANY_PROVIDER)?;
+            let (redacted, mut met) = session.redact(&texts, found, replaces)?;
+            if let ResultSource::Outside(place) = source {
+                session.add_step(StepKind::Read, place, &met)?;
+            }
+            met.retain(|_, label| everything || label.is_secret());
             let texts =
                 if source == ResultSource::Revealing { session.with_revealed(&texts, redacted)? } else { redacted };
-            Ok(Hidden { texts, tally })
+            Ok(Hidden { texts, count: session.count(met)? })
         })
     }
 
@@ -138,9 +151,10 @@ impl Redactor {
 }
 
 impl Session<'_> {
-    /// Puts back the values that the owner has let the model see.
+    /// Puts back the values that the owner has let the model see, and the secrets that it made up.
     fn with_revealed(&self, texts: &[(&[u16], Origin)], mut redacted: Vec<Option<Text>>) -> Result<Vec<Option<Text>>> {
-        let revealed = self.id.map(|id| self.store.revealed(id)).transpose()?.unwrap_or_default();
+        let mut revealed = self.id.map(|id| self.store.revealed(id)).transpose()?.unwrap_or_default();
+        revealed.extend(self.made_up_secrets());
         for ((text, _), redacted) in texts.iter().zip(&mut redacted).filter(|_| !revealed.is_empty()) {
             let shown = self.vault.restore_only(redacted.as_deref().unwrap_or(text), |name| revealed.contains(name));
             *redacted = shown.or(redacted.take());
@@ -158,13 +172,13 @@ impl Session<'_> {
             .collect())
     }
 
-    /// `found` holds the entities of each text.
+    /// `found` holds the entities of each text. Also returns the placeholders of all values in them, replaced or not.
     pub(super) fn redact(
         &mut self,
         texts: &[(&[u16], Origin)],
         found: Vec<Vec<Entity>>,
         replaces: impl Fn(&Entity) -> bool,
-    ) -> Result<(Vec<Option<Text>>, Tally)> {
+    ) -> Result<(Vec<Option<Text>>, Placeholders)> {
         let lookalikes: Vec<_> = texts.iter().map(|(text, _)| placeholder::find(text)).collect();
         lookalikes.iter().flatten().for_each(|(_, lookalike)| self.vault.reserve(lookalike));
 
@@ -172,8 +186,9 @@ impl Session<'_> {
         let mut found = found;
         for (((text, origin), entities), lookalikes) in texts.iter().zip(&mut found).zip(&lookalikes) {
             *entities = around(std::mem::take(entities), lookalikes, text);
+            self.drop_made_up(text, entities);
             if *origin == Origin::Outside {
-                self.renew(text, entities)?;
+                self.renew(text, entities, Format::Unknown)?;
             }
             self.vault.learn(text, entities, Format::Unknown);
         }
@@ -182,27 +197,34 @@ impl Session<'_> {
         for line in self.id.map(|id| self.store.literal_lines(id)).transpose()?.unwrap_or_default() {
             literal_lines.insert(&line, ());
         }
-        let mut tally = Tally::default();
+        let mut met = Placeholders::new();
         let mut redacted = Vec::with_capacity(texts.len());
         for ((&(text, origin), mut entities), lookalikes) in texts.iter().zip(found).zip(&lookalikes) {
-            entities.extend(around(self.repeats(text, origin == Origin::Reply)?, lookalikes, text));
+            let mut repeats = around(self.repeats(text, origin == Origin::Reply)?, lookalikes, text);
+            self.drop_made_up(text, &mut repeats);
+            entities.extend(repeats);
             let lines = if lookalikes.is_empty() { Vec::new() } else { covered_by(&literal_lines, text) };
             let literal = lookalikes.iter().filter(|(range, lookalike)| {
                 self.vault.resolve(lookalike).is_some() && (origin == Origin::Outside || lies_in(&lines, range))
             });
             entities.extend(literal.map(|(range, _)| Entity::certain(range.clone(), LITERAL)));
 
-            let entities: Vec<_> = detect::merge(entities).into_iter().filter(&replaces).collect();
+            let entities = detect::merge(entities);
             self.vault.learn(text, &entities, Format::Unknown);
             let (mut rewrite, numbers) = (Rewrite::new(text), json::Numbers::of(text));
             for entity in &entities {
                 let (placeholder, _) = stand_in(self.vault, &numbers, entity, Strategy::Token);
-                rewrite.replace(entity.range(), placeholder.bytes().map(u16::from));
-                tally.extend(Some(&entity.label).filter(|label| **label != LITERAL));
+                if replaces(entity) {
+                    rewrite.replace(entity.range(), placeholder.bytes().map(u16::from));
+                }
+                let name = placeholder.trim_matches(['"', '\'', '\\']);
+                if entity.label != LITERAL && !met.contains_key(name) {
+                    met.insert(name.into(), entity.label.clone());
+                }
             }
             redacted.push(rewrite.finish());
         }
-        Ok((redacted, tally))
+        Ok((redacted, met))
     }
 }
 

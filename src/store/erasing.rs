@@ -2,12 +2,19 @@
 
 use std::collections::HashSet;
 
-use super::{Fingerprinter, SessionId, SessionNames, Store, Transaction};
+use super::{Fingerprinter, SessionId, SessionNames, StepKind, Store, Transaction};
 use crate::{Error, Result};
 
 const DAY: i64 = 86_400;
 /// How long a session's fingerprints outlast its values when the host no longer lists it, but never said that it ended.
 const DAYS_IN_DOUBT: u32 = 365;
+
+/// Whether a session's history outlasts its values.
+#[derive(Clone, Copy)]
+enum History {
+    Stays,
+    Gone,
+}
 
 impl Store {
     /// Removes the values of the sessions that have or had this key, or of all. Returns how many there were.
@@ -24,11 +31,9 @@ impl Store {
                     "the store has no session with that key. Give it as your agent lists it.".into(),
                 ));
             }
-            sessions.into_iter().map(|session| store.erase(session, Some(fingerprinter))).sum()
+            sessions.into_iter().map(|session| store.erase(session, History::Stays, fingerprinter)).sum()
         })?;
-        // Deleted rows are overwritten already. This also drops the copies that moving rows between pages left.
-        self.with_connection(|connection, _| Ok(connection.execute_batch("VACUUM")?))?;
-        Ok(values)
+        self.vacuum().map(|()| values)
     }
 }
 
@@ -52,7 +57,7 @@ impl Transaction<'_> {
         for session in unneeded {
             // A subagent has a history of its own.
             let goes_on = self.names_of(session)?.iter().any(|name| self.is_subagent(name));
-            self.erase(session, goes_on.then_some(fingerprinter))?;
+            self.erase(session, if goes_on { History::Stays } else { History::Gone }, fingerprinter)?;
         }
         Ok(())
     }
@@ -74,7 +79,7 @@ impl Transaction<'_> {
             }
             // A session that has not ended can come back, as when its agent is put back into the settings.
             let may_go_on = !names.is_empty() && !long_idle.contains(&session);
-            self.erase(session, may_go_on.then_some(fingerprinter))?;
+            self.erase(session, if may_go_on { History::Stays } else { History::Gone }, fingerprinter)?;
             if !may_go_on {
                 self.run("DELETE FROM sessions WHERE id = ? AND (level = 0 OR ?)", (session, names.is_empty()))?;
             }
@@ -83,12 +88,16 @@ impl Transaction<'_> {
     }
 
     /// The session may go on, so its level and its hold stay, and its placeholders are never given out again.
-    /// With no `fingerprinter` its history is gone, and nothing stays to recognise the values by.
-    fn erase(&self, session: SessionId, fingerprinter: Option<Fingerprinter>) -> Result<usize> {
-        match fingerprinter {
-            Some(fingerprinter) => self.keep_fingerprints(session, fingerprinter)?,
-            None => self.drop_fingerprints(session)?,
+    fn erase(&self, session: SessionId, history: History, fingerprinter: Fingerprinter) -> Result<usize> {
+        let mut entries = self.entries(session)?;
+        match history {
+            History::Stays => self.keep_fingerprints(Some(session), &entries, fingerprinter)?,
+            History::Gone => self.drop_fingerprints(session)?,
         }
+        if let Some(in_files) = self.may_be_in_files(session)? {
+            entries.retain(|entry| in_files.contains(&*entry.placeholder));
+        }
+        self.keep_fingerprints(None, &entries, fingerprinter)?;
         let sql =
             "SELECT length(lengths) / 4 FROM batches WHERE session = ? AND content NOT NULL AND label != 'LITERAL'
             AND coalesce(spelling, '') NOT IN ('meant', 'written')";
@@ -105,9 +114,19 @@ impl Transaction<'_> {
         let close =
             "UPDATE requests SET status = 'denied', entity_type = '', reason = '', context = NULL, message = NULL";
         self.run(&format!("{close} WHERE session = ?"), [session])?;
-        for table in ["typed_by_owner", "literal_lines", "approvals", "questions"] {
+        for table in ["typed_by_owner", "literal_lines", "approvals", "questions", "steps", "made_up", "task_answers"] {
             self.run(&format!("DELETE FROM {table} WHERE session = ?"), [session])?;
         }
         Ok(values)
+    }
+
+    /// The placeholders whose values a file may hold, if that is known. A host may save what was typed or shown.
+    fn may_be_in_files(&self, session: SessionId) -> Result<Option<HashSet<String>>> {
+        if self.exists("SELECT 1 FROM sessions WHERE id = ? AND untracked", [session])? {
+            return Ok(None);
+        }
+        let kinds = [StepKind::Written, StepKind::Sent, StepKind::Typed, StepKind::Shown];
+        let steps = kinds.map(|kind| self.steps(session, kind)).into_iter().collect::<Result<Vec<_>>>()?;
+        Ok(Some(steps.into_iter().flatten().flat_map(|step| step.placeholders).collect()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Bookmark, SessionId, StoredPlaceholder, Transaction};
+use super::{SessionId, StoredPlaceholder, Transaction};
 use crate::{Error, Result, label::Label, text::Key};
 
 /// The first half of a keyed hash.
@@ -22,6 +22,8 @@ pub struct Fingerprint {
     pub label: Label,
     /// The one that this very form had.
     pub placeholder: Option<Arc<str>>,
+    /// The value was forgotten by the session for which this was read, so that its history holds it.
+    pub is_own: bool,
 }
 
 /// Where a form of a value is taken for that value. The numbers are on disk.
@@ -37,29 +39,33 @@ pub enum Reach {
 }
 
 impl Transaction<'_> {
-    /// The fingerprints of one session, or of all, oldest first.
+    /// Oldest first. A session gets its own, and those of the others that count everywhere.
     pub fn fingerprints(&self, session: Option<SessionId>) -> Result<Vec<Fingerprint>> {
         let read = |row: &rusqlite::Row| {
-            let (digest, length, sieve, reach, label, placeholder): (_, u32, _, u8, String, _) = row.try_into()?;
+            let (digest, length, sieve, reach, label, placeholder, is_own): (_, u32, _, u8, String, Option<_>, bool) =
+                row.try_into()?;
             let reach = [Reach::Revealed, Reach::Fragment, Reach::Nowhere].into_iter().find(|it| *it as u8 == reach);
-            let reach = reach.unwrap_or(Reach::Everywhere);
-            Ok(Fingerprint { digest, length: length as usize, sieve, reach, label: label.into(), placeholder })
+            let (reach, placeholder) = (reach.unwrap_or(Reach::Everywhere), placeholder.filter(|_| is_own));
+            Ok(Fingerprint { digest, length: length as usize, sieve, reach, label: label.into(), placeholder, is_own })
         };
-        let select = "SELECT digest, length, sieve, reach, label, placeholder FROM fingerprints";
-        match session {
-            Some(session) => self.rows(&format!("{select} WHERE session = ? ORDER BY id"), [session], read),
-            None => self.rows(&format!("{select} ORDER BY id"), [], read),
-        }
+        let sql = "SELECT digest, length, sieve, reach, label, placeholder,
+            coalesce(session = coalesce(?, session), 0) AS own FROM fingerprints WHERE own OR reach = 0 ORDER BY id";
+        self.rows(sql, [session], read)
     }
 
-    /// Before the session's values are removed.
-    pub(super) fn keep_fingerprints(&self, session: SessionId, fingerprinter: Fingerprinter) -> Result<()> {
-        let entries: Vec<_> =
-            self.placeholders(Some(session), Bookmark::default())?.into_iter().map(|(_, entry)| entry).collect();
-        for Fingerprint { digest, length, sieve, reach, label, placeholder } in fingerprinter(&self.key()?, &entries) {
+    /// Before the entries' values are removed. With no `session` they outlast every one.
+    pub fn keep_fingerprints(
+        &self,
+        session: Option<SessionId>,
+        entries: &[StoredPlaceholder],
+        fingerprinter: Fingerprinter,
+    ) -> Result<()> {
+        let mut prints = fingerprinter(&self.key()?, entries);
+        prints.retain(|print| session.is_some() || print.reach == Reach::Everywhere);
+        for Fingerprint { digest, length, sieve, reach, label, placeholder, .. } in prints {
             let length = u32::try_from(length).map_err(|_| Error::TooLarge)?;
-            let row = (session, digest, length, sieve, reach as u8, label.as_str(), placeholder);
-            self.run("INSERT INTO fingerprints VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)?;
+            let row = (session, digest, length, sieve, reach as u8, label.as_str(), session.and(placeholder));
+            self.run("INSERT OR IGNORE INTO fingerprints VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)?;
         }
         Ok(())
     }

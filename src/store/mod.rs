@@ -9,10 +9,13 @@ mod erasing;
 mod fingerprints;
 mod instructions;
 mod levels;
+mod owner_terms;
+mod person;
 mod placeholders;
 mod requests;
 mod rollback;
 mod sessions;
+mod steps;
 #[cfg(test)]
 mod tests;
 
@@ -25,12 +28,16 @@ use std::{
 use rusqlite::{Connection, ErrorCode};
 use same_file::Handle;
 
+pub use approvals::TaskAnswer;
 pub use fingerprints::{Digest, Fingerprint, Fingerprinter, Reach};
 pub use levels::{Level, Mark};
+pub use owner_terms::OwnerTerm;
+pub use person::ERASED;
 pub use placeholders::{Spelling, StoredPlaceholder};
 pub use requests::{AccessRequest, Status};
 pub use rollback::Bookmark;
 pub use sessions::{SessionId, SessionNames};
+pub use steps::{Step, StepKind};
 
 use self::rollback::Revision;
 use crate::{Error, Result, fs::private_file, text::Key};
@@ -41,7 +48,8 @@ const MIGRATIONS: [&str; 2] = [
     concat!(
         include_str!("format-2/spellings.sql"),
         include_str!("format-2/fingerprints.sql"),
-        include_str!("format-2/checksums.sql")
+        include_str!("format-2/checksums.sql"),
+        include_str!("format-2/owner.sql")
     ),
 ];
 

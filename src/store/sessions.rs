@@ -48,6 +48,22 @@ impl Transaction<'_> {
         Ok(None)
     }
 
+    /// A name of the session that was given a task last, among those whose key is or ends in `key`.
+    pub fn latest_session(&self, key: Option<&str>) -> Result<Option<SessionNames>> {
+        let sql = "SELECT name FROM names JOIN sessions ON session = id
+            WHERE ?1 IS NULL OR ?1 = name OR substr(name, -length(?1) - 1) = ':' || ?1
+            ORDER BY task DESC, used_at DESC, keeps_values DESC LIMIT 1";
+        let name = self.rows(sql, [key], |row| row.get(0))?.pop();
+        Ok(name.map(|name| SessionNames { id: Some(name), ..SessionNames::NONE }))
+    }
+
+    /// The names of the sessions whose histories need us: they have placeholders, or are private.
+    pub fn dependent_names(&self) -> Result<Vec<String>> {
+        let sql = "SELECT name FROM names JOIN sessions ON session = id
+            WHERE level > 0 OR EXISTS (SELECT 1 FROM batches WHERE session = sessions.id AND label != 'LITERAL')";
+        self.rows(sql, [], |row| row.get(0))
+    }
+
     /// Finds or starts the session, and ties its names together. `None` if it has no name.
     pub fn open_session(&self, names: &SessionNames) -> Result<Option<SessionId>> {
         if names.title().is_none() {

@@ -92,7 +92,7 @@ fn a_session_that_comes_back_after_it_expired_has_its_values_hidden_its_placehol
     let (redactor, names) =
         (Redactor::new(config, store.clone(), Box::new(|_, _| false), Markers::NONE), named("a:b", None));
     let sent = |text: &str| {
-        let changed = redactor.hide_request(&names, &[(&utf16(text), Part::Prompt)]).unwrap().texts;
+        let changed = redactor.hide_request(&names, "cloud", &[(&utf16(text), Part::Prompt)]).unwrap().texts;
         String::from_utf16_lossy(changed[0].as_ref().unwrap())
     };
     let store = &*store;
@@ -162,7 +162,7 @@ impl Gateway {
     }
 
     fn hide(&self, key: &str, text: &str) -> String {
-        let changed = self.0.hide_request(&named(key, None), &[(&utf16(text), Part::Prompt)]).unwrap().texts;
+        let changed = self.0.hide_request(&named(key, None), "cloud", &[(&utf16(text), Part::Prompt)]).unwrap().texts;
         String::from_utf16_lossy(changed[0].as_ref().unwrap())
     }
 }

@@ -26,6 +26,12 @@ impl Key {
         hex::encode(self.digest(data))
     }
 
+    /// The first half of a keyed hash of some texts, none of which runs into the next.
+    pub fn tag(&self, parts: &[&str]) -> [u8; 16] {
+        let digest = self.digest(serde_json::json!(parts).to_string().as_bytes());
+        std::array::from_fn(|at| digest[at])
+    }
+
     /// HMAC-SHA-256.
     pub fn digest(&self, data: &[u8]) -> [u8; 32] {
         let mac = Hmac::<Sha256>::new_from_slice(&self.0).expect("HMAC takes a key of any length");

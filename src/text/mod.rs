@@ -7,6 +7,7 @@ use std::ops::Range;
 
 pub use keyed_hash::Key;
 pub use memo::Memo;
+use serde_json::Value;
 
 use crate::{Error, Result};
 
@@ -73,6 +74,24 @@ pub fn abridge(text: &str, longest: usize) -> String {
     format!("{} [… {extra} characters left out …] {}", head.collect::<String>(), tail.collect::<String>())
 }
 
+/// Gives each key and string of a JSON value the text that `rewrite` has for it, and returns whether it had any.
+pub fn rewrite_strings(value: &mut Value, rewrite: &dyn Fn(&str) -> Option<String>) -> bool {
+    match value {
+        Value::String(text) => rewrite(text).map(|new| *text = new).is_some(),
+        Value::Array(items) => items.iter_mut().fold(false, |changed, item| rewrite_strings(item, rewrite) | changed),
+        Value::Object(members) => {
+            let mut changed = false;
+            for (key, mut member) in std::mem::take(members) {
+                let new_key = rewrite(&key);
+                changed |= rewrite_strings(&mut member, rewrite) | new_key.is_some();
+                members.insert(new_key.unwrap_or(key), member);
+            }
+            changed
+        }
+        _ => false,
+    }
+}
+
 /// A text that crosses to a front end as the front end's own kind of string.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Utf16(pub Text);
@@ -99,4 +118,4 @@ impl std::fmt::Display for Utf16 {
 
 /// Data whose shape is somebody else's, such as a tool's parameters. It crosses to a front end as JSON text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Json(pub serde_json::Value);
+pub struct Json(pub Value);

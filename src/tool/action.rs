@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::Destination;
+use super::{Destination, shell::Outlets};
 use crate::config::RiskLevel;
 
 /// One thing that a call does. A path has its links followed, and a folder stands for all that is in it.
@@ -66,6 +66,12 @@ pub struct Action {
     pub destination: Destination,
     /// It changes the host's settings or plugins, and so may switch us off.
     pub reconfigures: bool,
+    /// It runs one of the commands that are the owner's alone.
+    pub poses_as_owner: bool,
+    /// The effects of those of its parts in which a [`mark`](super::mark) stands.
+    pub carried: Vec<Effect>,
+    /// For a command: where it can take its values.
+    pub(super) outlets: Outlets,
     /// Whatever in it may be a path, from its folder. Most are none, so links and globs are left to whoever asks.
     pub named: Vec<PathBuf>,
     /// Those of `named` that go to something that changes files.
@@ -79,6 +85,9 @@ impl Action {
             effects: Vec::new(),
             destination: Destination::Local,
             reconfigures: false,
+            poses_as_owner: false,
+            carried: Vec::new(),
+            outlets: Outlets::default(),
             named: Vec::new(),
             handed: Vec::new(),
         }
@@ -90,6 +99,7 @@ impl Action {
     }
 
     pub(super) fn add(&mut self, effect: Effect) {
+        self.carried.push(effect.clone());
         if self.effects.last() != Some(&effect) {
             self.effects.push(effect);
         }

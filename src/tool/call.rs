@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Chat, Role, Tools, disk, shell, simple_command::sole_file};
-use crate::config::RiskLevel;
+use crate::{config::RiskLevel, fs::resolve};
+
+/// The endings of files that a command runs, and does not print.
+const SCRIPTS: [&str; 6] = ["py", "js", "mjs", "ts", "sh", "rb"];
+const MOST_SOURCES: usize = 64;
 
 /// A call that a model wants to make, or has made.
 #[derive(Clone)]
@@ -74,6 +78,21 @@ impl Call {
             .filter_map(Value::as_str)
     }
 
+    /// All the strings in its parameters, however deep.
+    pub fn strings(&self) -> impl Iterator<Item = &str> {
+        let mut unread = vec![&self.params];
+        std::iter::from_fn(move || {
+            loop {
+                match unread.pop()? {
+                    Value::String(text) => return Some(text.as_str()),
+                    Value::Array(items) => unread.extend(items.iter().rev()),
+                    Value::Object(members) => unread.extend(members.values().rev()),
+                    _ => {}
+                }
+            }
+        })
+    }
+
     /// The shell command, if it runs one.
     pub fn command(&self) -> Option<&str> {
         self.text(&self.tools.keys.command).filter(|_| self.is(Role::Shell) && !self.code_mode)
@@ -94,6 +113,19 @@ impl Call {
     /// The file that its result is, or is a part of.
     pub fn printed_file(&self) -> Option<String> {
         self.file().filter(|_| self.is(Role::Reads)).map(String::from).or_else(|| sole_file(self.command()?))
+    }
+
+    /// The one file on disk that its result comes from, as far as its parameters tell.
+    pub fn source_file(&self) -> Option<PathBuf> {
+        let (folder, is_program) = (self.folder(), |file: &Path| {
+            file.extension().is_some_and(|ending| SCRIPTS.iter().any(|it| ending == *it))
+        });
+        let printed = self.printed_file().map(|file| resolve(&file, &folder));
+        printed.or_else(|| {
+            let named = self.sources().into_iter().take(MOST_SOURCES).map(|source| resolve(&source, &folder));
+            let mut files = named.filter(|file| file.is_file() && !is_program(file));
+            files.next().filter(|first| files.all(|other| other == *first))
+        })
     }
 
     /// The files and URLs that its result may come from, as they are spelled.

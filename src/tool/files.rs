@@ -5,6 +5,7 @@ use std::{collections::HashMap, fs, path::PathBuf};
 use super::{
     Action, Call, Effect, Role,
     disk::{self, Disk},
+    marked::is_marked,
     system_files,
 };
 use crate::config::RiskLevel::{Destructive, Safe};
@@ -119,6 +120,7 @@ impl Files<'_> {
             self.action.handed.push(place);
             let marked =
                 |mark| section.iter().filter_map(|line| line.strip_prefix(mark)).collect::<Vec<_>>().join("\n");
+            let carried = self.action.carried.len();
             match operation {
                 "Delete File" => self.delete(path, "deletes a file"),
                 "Move to" => {
@@ -130,6 +132,9 @@ impl Files<'_> {
                     updated = Some(path);
                     self.edit(path, &[(&marked('-'), &marked('+'))]);
                 }
+            }
+            if !section.iter().any(|line| is_marked(line)) {
+                self.action.carried.truncate(carried);
             }
         }
     }

@@ -4,21 +4,27 @@
 //! on files and on other machines, its [`Risk`], and the [`Destination`] of its arguments. Nothing is run.
 
 mod action;
+mod addresses;
 mod call;
 mod classify;
 mod destination;
 mod disk;
 mod files;
 mod globs;
+mod marked;
 mod overrides;
 mod own_files;
+mod repository;
 mod shell;
 mod simple_command;
 mod system_files;
 mod tools;
 
 pub use action::{Action, Effect, Risk};
+pub use addresses::{addresses, possible_ids};
 pub use call::Call;
-pub use destination::{Chat, Destination};
+pub use destination::{Chat, Destination, Place};
 pub use globs::Globs;
+pub use marked::{mark, unmark, without_marks};
+pub use repository::may_be_committed;
 pub use tools::{Role, Tools};

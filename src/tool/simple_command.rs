@@ -15,38 +15,25 @@ pub fn sole_file(command: &str) -> Option<String> {
     files.next().filter(|_| files.next().is_none() && ["cat", "head", "tail"].contains(&program.as_str())).cloned()
 }
 
-/// The one URL of a command that is nothing but a `curl` to it.
-pub fn sole_url(command: &str) -> Option<String> {
-    const SWITCHES: [&str; 6] = ["--silent", "--show-error", "--fail", "--include", "--compressed", "--get"];
-    const WITH_VALUE: [&str; 12] = [
-        "-H",
-        "--header",
-        "-X",
-        "--request",
-        "-d",
-        "--data",
-        "--data-raw",
-        "--data-urlencode",
-        "--json",
-        "-u",
-        "--user",
-        "--max-time",
-    ];
-    let words = words(command)?;
-    if words.first()? != "curl" || words.iter().any(|word| word.contains('\0')) {
-        return None;
-    }
+/// The one URL of a `curl` that can reach nothing else. `words` begin with the program.
+pub fn sole_url<'a>(words: &[&'a str]) -> Option<&'a str> {
+    const SWITCHES: &str =
+        "--silent --show-error --fail --fail-with-body --include --compressed --get --head --verbose";
+    const WITH_VALUE: &str = "--header --request --data --data-raw --data-binary --data-urlencode --json --form --user \
+        --max-time --connect-timeout --retry --output --write-out --cookie --user-agent";
+    let is_among = |list: &str, word: &str| list.split(' ').any(|option| option == word);
+    let mut rest = words.strip_prefix(&["curl"])?.iter().copied();
     let mut urls = Vec::new();
-    let mut rest = words[1..].iter();
     while let Some(word) = rest.next() {
-        let short = word.strip_prefix('-').is_some_and(|flags| flags.chars().all(|flag| "sSfiIG".contains(flag)));
-        if WITH_VALUE.contains(&word.as_str()) {
+        let short = word.strip_prefix('-').map(|flags| flags.trim_start_matches(['s', 'S', 'f', 'i', 'I', 'G', 'v']));
+        let attached = short.and_then(|flags| flags.strip_prefix(['H', 'X', 'd', 'F', 'u', 'm', 'o', 'w', 'b', 'A']));
+        if attached == Some("") || is_among(WITH_VALUE, word) {
             rest.next();
-        } else if !short && !SWITCHES.contains(&word.as_str()) {
+        } else if attached.is_none() && short != Some("") && !is_among(SWITCHES, word) {
             urls.push(word);
         }
     }
-    if let [url] = urls[..] { Some(url.clone()) } else { None }
+    if let [url] = urls[..] { Some(url) } else { None }
 }
 
 /// The command's words without their quoting. Operators and expansions are marked by a NUL, and an expansion is

@@ -66,6 +66,8 @@ pub enum Role {
     Replies,
     /// Sends a message to a chat.
     Messages,
+    /// Makes or changes a job that runs later.
+    Schedules,
     /// Always asks the same search engine.
     SearchEngine,
     /// Is not safe, and yet hands nothing to anyone but the session, its subagents or its owner.

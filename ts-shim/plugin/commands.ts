@@ -20,7 +20,7 @@ function action<Options>(run: (options: Options) => Promise<void>): (options: Op
 
 /** The addon parses these commands, which the `fogclaw` command has too. */
 async function forward(words: string[]): Promise<void> {
-  const { output, code } = addon.runTrailCommand(words, await stateFolder());
+  const { output, code } = addon.runInHost(words, await stateFolder(), "null");
   await new Promise((written) => (code > 1 ? process.stderr : process.stdout).write(output, written));
   process.exitCode = code;
 }

@@ -31,6 +31,14 @@ export interface ToolContext extends AgentContext {
   requester?: { senderIsOwner?: boolean };
 }
 
+export interface CommandContext extends AgentContext {
+  args?: string;
+  from?: string;
+  to?: string;
+  senderIsOwner?: boolean;
+  gatewayClientScopes?: string[];
+}
+
 export interface MessageContext {
   channelId?: string;
   conversationId?: string;
@@ -148,7 +156,7 @@ export interface PluginApi {
     acceptsArgs: boolean;
     requireAuth: boolean;
     requiredScopes: string[];
-    handler(context: AgentContext & { args?: string }): Promise<{ text: string }>;
+    handler(context: CommandContext): Promise<{ text: string }>;
   }): void;
   registerCli(registrar: (context: { program: Command; workspaceDir?: string }) => void, options: object): void;
 }

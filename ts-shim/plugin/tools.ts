@@ -28,6 +28,12 @@ const INSPECTIONS: [name: string, description: string, properties: object][] = [
 
 const REQUESTS: [name: string, description: string, properties: object, required: string[]][] = [
   [
+    "shape",
+    "Learn about the values behind placeholders without seeing them: length, kinds and pattern of characters, whether each is valid, and whether two share a mail domain or a subnet. Use it to debug code that fails on them.",
+    { placeholders: strings("Up to 20, such as [EMAIL_1]") },
+    ["placeholders"],
+  ],
+  [
     "request_access",
     "Ask the owner to let you see the real value behind a placeholder. Only for when you must reason about the value itself: files, replies and tool calls get it without this.",
     {

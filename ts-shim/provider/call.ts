@@ -1,5 +1,5 @@
 // One model call: the engine prepares the request, the real model is called, and the engine restores the reply.
-import type { Engine, Prepared, Request, SessionNames } from "../addon.js";
+import { json, type Engine, type FinishedReply, type Prepared, type Request } from "../addon.js";
 import { headless, runs, sessionOfCall } from "../plugin/runs.js";
 import { gather, mapStrings } from "../plugin/strings.js";
 import { endingOnFailure } from "./local-failure.js";
@@ -60,7 +60,7 @@ export async function callModel(engine: Engine, call: Call): Promise<Stream> {
   const reveals = runs.get(options.sessionId ?? session.key)?.reveals ?? false;
   const restore = (text: string, unfinished: boolean): ReturnType<Engine["restoreReply"]> =>
     engine.restoreReply({ session, text, reveals, unfinished });
-  return recorded(engine, session, restored(stream, restore), prepared.notice);
+  return recorded(engine, { session, model: prepared.model }, restored(stream, restore), prepared.notice);
 }
 
 async function describeCall({ place, model, context, options }: Call): Promise<Omit<Request, "segments">> {
@@ -101,15 +101,23 @@ async function* sendElsewhere({ model, failure }: Prepared, { place, context, op
 }
 
 /** Shows the engine the finished reply, before the host masks and stores it. */
-async function* recorded(engine: Engine, session: SessionNames, stream: Stream, notice: string | undefined): Stream {
+async function* recorded(
+  engine: Engine,
+  author: Pick<FinishedReply, "session" | "model">,
+  stream: Stream,
+  notice: string | undefined,
+): Stream {
   for await (const event of stream) {
     const noticed = notice === undefined ? undefined : withNotice(event, notice);
     if (event.message) {
       const calls = event.message.content
         .filter(({ type }) => type === "toolCall")
         .map((block) => ({ id: String(block.id), texts: gather((visit) => mapStrings(block.arguments, visit)).texts }));
+      const texts = event.message.content.map(
+        (block) => block.text ?? json(mapStrings(block.arguments, (text) => text)),
+      );
       // A failure to store it fails the next step.
-      engine.recordReply({ session, calls, noticeShown: noticed !== undefined }).catch(() => {});
+      engine.recordReply({ ...author, texts, calls, noticeShown: noticed !== undefined }).catch(() => {});
     }
     yield* noticed ?? [event];
   }

@@ -45,6 +45,7 @@ pub fn html(state: &std::path::Path, filter: &Filter) -> Result<String> {
                         }
                     }
                 }
+                (destinations(&summary)?)
                 (guardian(&summary)?)
             }
         }
@@ -82,6 +83,23 @@ fn integrity(verdict: &Verdict) -> Markup {
             }
         }
     }
+}
+
+fn destinations(summary: &Summary) -> Result<Markup> {
+    Ok(html! {
+        section.destinations {
+            h2 { "Destinations: " span.total { (summary.destinations.len()) } }
+            @if !summary.destinations.is_empty() {
+                table.calls {
+                    thead { tr { @for title in ["Destination", "Calls", "Real values put back"] { th { (title) } } } }
+                    tbody { @for (name, destination) in &summary.destinations {
+                        @let values = Vec::from_iter(destination.values.iter().map(|(label, count)| format!("{count} {label}")));
+                        tr { td { (shown(name)?) } td { (chart::number(destination.calls)) } td { (values.join(", ")) } }
+                    } }
+                }
+            }
+        }
+    })
 }
 
 fn guardian(summary: &Summary) -> Result<Markup> {

@@ -25,7 +25,7 @@ pub(super) const MEASURES: [Measure; 3] = [
     Measure {
         class: "hidden",
         title: "Values hidden",
-        note: "In model requests, tool results and messages. A value in the history counts each time it is replaced.",
+        note: "In model requests, tool results and messages. A value counts once in each session.",
         kinds: "By label",
     },
     Measure {
@@ -50,9 +50,19 @@ pub(super) struct Summary {
     pub span: Option<(Timestamp, Timestamp)>,
     /// For each of the [`MEASURES`].
     pub kinds: [Counts; 3],
+    /// For each model, chat and other destination: how often something went there.
+    pub destinations: BTreeMap<String, Destination>,
     pub rulings: Counts,
     pub notable: VecDeque<Record>,
     hours: BTreeMap<i64, [u64; 3]>,
+}
+
+/// What went to one place.
+#[derive(Default)]
+pub(super) struct Destination {
+    pub calls: u64,
+    /// The real values that it was given, by label.
+    pub values: Counts,
 }
 
 pub(super) struct Timeline {
@@ -82,11 +92,30 @@ impl Summary {
             (_, "local") => count(LOCAL, or("policy_rule", "the agent's own model"), 1),
             _ => {}
         }
+        self.add_destination(&record);
         if record.trail == Trail::Guardian {
             *self.rulings.entry(format!("{}, by {}", record.decision(), record.text("by"))).or_default() += 1;
             if record.decision() != "pass" || record.text("level") == "destructive" {
                 self.notable.push_back(record);
                 self.notable.drain(..self.notable.len().saturating_sub(MOST_CALLS));
+            }
+        }
+    }
+
+    fn add_destination(&mut self, record: &Record) {
+        let is_restored = record.decision() == "restore";
+        let name = match (record.text("event"), record.decision()) {
+            ("model_request" | "", "local") => format!("{} (local model)", record.text("model")),
+            ("model_request", _) => format!("{} (cloud model, redacted)", record.text("model")),
+            ("outbound", _) | ("restore", "restore") => record.text("destination").into(),
+            _ => String::new(),
+        };
+        if !name.is_empty() {
+            let destination = self.destinations.entry(name).or_default();
+            destination.calls += 1;
+            for (label, count) in record.labels().filter(|_| is_restored) {
+                let total = destination.values.entry(label.into()).or_default();
+                *total = total.saturating_add(count);
             }
         }
     }

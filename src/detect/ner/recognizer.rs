@@ -93,6 +93,16 @@ impl Recognizer<'_> {
         shared.model.wait().as_ref().map(|_| true).map_err(|why| Error::NoModel(why.clone()))
     }
 
+    /// Whether the model has loaded, or why it cannot. `None` if none is wanted. It does not wait.
+    pub fn is_loaded(&self) -> Option<Result<bool, String>> {
+        Some(
+            self.shared(RETRY_AFTER)?
+                .model
+                .get()
+                .map_or(Ok(false), |model| model.as_ref().map(|_| true).map_err(String::clone)),
+        )
+    }
+
     /// A warning that the rules go on alone, the first time that this is asked after a failure.
     pub fn warning(&self) -> Option<String> {
         let shared = self.shared(RETRY_AFTER)?;

@@ -38,3 +38,11 @@ fn is_in_authority(before: &[u8]) -> bool {
     let user = tail(before, 128, |byte| byte.is_ascii_graphic() && !b"/\"',;|<>?\\".contains(&byte));
     before[..before.len() - user.len()].ends_with(b"://") && (user.is_empty() || user.contains(&b':'))
 }
+
+/// Whether the dots and hyphens of an address stand where RFC 5321 lets them, and its parts are not too long.
+pub(super) fn is_well_formed(address: &str) -> bool {
+    let Some((mailbox, domain)) = address.rsplit_once('@') else { return false };
+    let is_label =
+        |label: &str| (1..=63).contains(&label.len()) && label.trim_matches('-') == label && !label.contains('_');
+    mailbox.len() <= 64 && mailbox.split('.').all(|part| !part.is_empty()) && domain.split('.').all(is_label)
+}

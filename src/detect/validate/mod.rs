@@ -20,6 +20,8 @@ use serde::Deserialize;
 use assignment::Name;
 use checksum::Checksum;
 
+use crate::label::Label;
+
 /// A match of a rule's pattern, in the folded view.
 pub(super) struct Candidate<'a> {
     pub view: &'a [u8],
@@ -116,6 +118,20 @@ impl Validator {
         };
         valid.then(|| candidate.range.clone())
     }
+}
+
+/// Whether a whole value keeps the rules of its kind, if that has any that hold everywhere.
+pub fn is_valid(label: &Label, value: &str) -> Option<bool> {
+    let whole = Candidate { view: value.as_bytes(), anchor: 0, range: 0..value.len() };
+    Some(match label.as_str() {
+        "EMAIL" => email::is_well_formed(value),
+        "PHONE" => phone::is_in_a_plan(&whole),
+        "SSN" => number::may_be_issued(value.as_bytes()),
+        "CREDIT_CARD" => number::is_card(&whole),
+        "IBAN" => value.len() > 4 && number::is_iban(value.as_bytes()),
+        "IP_ADDRESS" => value.split('/').next()?.parse::<std::net::IpAddr>().is_ok(),
+        _ => return None,
+    })
 }
 
 /// Whether `text` is in a list of words, ignoring case.

@@ -10,10 +10,12 @@ pub(super) fn stands_alone(candidate: &Candidate) -> bool {
 }
 
 pub(super) fn is_ssn(candidate: &Candidate) -> bool {
-    let text = candidate.text();
-    let is_never_issued =
-        text.starts_with(b"000") || text.starts_with(b"666") || &text[4..6] == b"00" || text.ends_with(b"0000");
-    !is_never_issued && stands_alone(candidate)
+    may_be_issued(candidate.text()) && stands_alone(candidate)
+}
+
+pub(super) fn may_be_issued(ssn: &[u8]) -> bool {
+    let all: Vec<_> = ssn.iter().copied().filter(u8::is_ascii_digit).collect();
+    all.len() == 9 && !matches!(&all[..3], b"000" | b"666") && &all[3..5] != b"00" && !all.ends_with(b"0000")
 }
 
 /// One number in ten passes the checksum, so a number that nothing announces must also not be placed like an id.

@@ -50,7 +50,9 @@ fn a_value_leaves_the_machine_only_after_the_owners_yes() {
     let fetch = json!({ "url": "https://example.com/?to=[EMAIL_1]" });
     agent.engine.record_answer(agent.call("web_fetch", &fetch).0.question.unwrap().id, Answer::No);
     assert!(agent.result("web_fetch", &fetch, "").contains("the owner did not approve"));
+    assert!(agent.call("web_fetch", &fetch).0.refusal.unwrap().contains("has said no"));
 
+    agent.prompt("Do send it");
     agent.engine.record_answer(agent.call("web_fetch", &fetch).0.question.unwrap().id, Answer::Yes);
     assert!(agent.call("web_fetch", &fetch).0.question.is_none());
 }

@@ -1,21 +1,26 @@
 //! The engine with a made-up host, driven as a front end drives it.
 
 mod any_call;
+mod approvals;
 mod conversation;
 mod effects;
 mod history;
+mod knowing;
+mod owner;
 
 use std::{cell::RefCell, fs, path::PathBuf, sync::LazyLock};
 
 use serde_json::{Value, json};
 
 use super::{
-    Asking, Change, CheckedCall, Completed, Completion, Engine, Field, Host, ModelFacts, Models, Part, Prepared,
-    Profile, Prompt, Request, Run, Segment, SessionNames, ToolCall, ToolResult, Tools,
+    Answer, Asking, Change, Chat, CheckedCall, Completed, Completion, Ending, Engine, Field, FinishedReply, Host,
+    ModelFacts, Models, Outbound, OwnerCommand, Part, Prepared, Profile, Prompt, Request, Run, Segment, SessionNames,
+    ToolCall, ToolResult, Tools,
 };
 use crate::{
     Result,
     config::Config,
+    hosts::openclaw::OpenClaw,
     text::{Json, Utf16},
 };
 
@@ -26,6 +31,8 @@ const PROFILE: Profile = Profile {
     redacts: true,
     asking: Asking::ByApproval,
     longest_question: 400,
+    command: "wren",
+    own_documents: &["notes.json"],
     setup_command: "wren setup",
     other_runtime_fix: "Pick another model.",
     markers: super::Markers::NONE,
@@ -64,6 +71,7 @@ struct Agent {
     engine: Engine,
     models: Scripted,
     run: Run,
+    reveals: bool,
     history: Vec<Segment>,
     folder: tempfile::TempDir,
 }
@@ -73,6 +81,14 @@ impl Agent {
         Self::of(settings, |_| Box::new(Wren))
     }
 
+    /// In the owner's direct chat with an `OpenClaw` that has the settings `host`.
+    fn in_openclaw(mut settings: Value, mut host: Value) -> Self {
+        (settings["revealToOwner"], host["memory"]) = (true.into(), json!({ "search": { "provider": "none" } }));
+        let mut agent = Self::of(settings, |config| Box::new(OpenClaw::new(&host, config)));
+        agent.run.chat = Chat { channel: Some("telegram".into()), id: Some("4242".into()) };
+        agent
+    }
+
     fn of(mut settings: Value, host: impl FnOnce(&Config) -> Box<dyn Host>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("work")).unwrap();
@@ -80,7 +96,7 @@ impl Agent {
         let engine = Engine::new(&settings, &folder.path().join("state"), host).unwrap();
         let session = SessionNames { key: Some("main".into()), ..SessionNames::NONE };
         let run = Run { session, sender_is_owner: true, direct: true, ..Run::default() };
-        Self { engine, models: Scripted::default(), run, history: Vec::new(), folder }
+        Self { engine, models: Scripted::default(), run, reveals: false, history: Vec::new(), folder }
     }
 
     fn workspace(&self) -> PathBuf {
@@ -104,6 +120,7 @@ impl Agent {
             .unwrap();
         assert_eq!(admission.refusal, None);
         self.add(text, Part::Prompt);
+        self.reveals = admission.reveals;
         admission.reveals
     }
 
@@ -129,8 +146,16 @@ impl Agent {
             fields.push(Field { path: path.into(), text: text.as_str().into() });
         });
         let (run, params, cwd) = (self.run.clone(), Json(params.clone()), Some(self.cwd()));
-        let call =
-            ToolCall { run, call_id: Some("1".into()), tool: tool.into(), params, fields, cwd, ..ToolCall::default() };
+        let call = ToolCall {
+            run,
+            call_id: Some("1".into()),
+            tool: tool.into(),
+            params,
+            fields,
+            cwd,
+            reveals: Some(self.reveals),
+            ..ToolCall::default()
+        };
         let checked = self.engine.check_tool_call(&call, &self.models).unwrap();
         let mut texts = changed(call.fields.iter().map(|field| &field.text), &checked.changes).into_iter();
         each_string(&mut real, "", &mut |_, text| *text = texts.next().unwrap());
@@ -152,6 +177,65 @@ impl Agent {
         let text = changed(&result.content, &filtered.changes).concat() + &filtered.note.unwrap_or_default();
         self.add(&text, Part::Result);
         text
+    }
+
+    fn save(&self, name: &str, text: &str) {
+        fs::write(self.workspace().join(name), text).unwrap();
+    }
+
+    /// Saves a file, and reads it as the model would.
+    fn read(&mut self, name: &str, text: &str) -> String {
+        self.save(name, text);
+        self.result("read", &json!({ "path": name }), text)
+    }
+
+    /// The question that a call asks, which gets this answer.
+    fn ask(&self, tool: &str, params: &Value, answer: Answer) -> Option<String> {
+        let checked = self.call(tool, params).0;
+        assert_eq!(checked.refusal, None, "{params}");
+        checked
+            .question
+            .inspect(|question| self.engine.record_answer(question.id, answer))
+            .map(|question| question.text)
+    }
+
+    fn say(&self, words: &str) -> String {
+        self.engine.run_owner_command(&OwnerCommand { run: self.run.clone(), words: words.into() }).unwrap().text
+    }
+
+    /// A model's reply.
+    fn reply(&mut self, model: &str, text: &str) {
+        let (session, model, texts) = (self.run.session.clone(), model.into(), vec![text.into()]);
+        self.engine.record_reply(FinishedReply { session, model, texts, calls: Vec::new(), notice_shown: true });
+        self.add(text, Part::Reply);
+    }
+
+    /// What a Telegram chat gets.
+    fn send(&self, id: &str, text: &str) -> String {
+        let chat = Chat { channel: Some("telegram".into()), id: Some(id.into()) };
+        let outbound = Outbound { session: self.run.session.clone(), chat, texts: vec![text.into()], reveals: None };
+        changed(&outbound.texts, &self.engine.filter_outbound(&outbound).unwrap()).concat()
+    }
+
+    fn start_afresh(&mut self, ending: Ending) {
+        self.engine.end_session(self.run.session.clone(), ending);
+        self.history.clear();
+    }
+
+    /// What the cloud gets of a text that joins the history.
+    fn sent(&mut self, text: &str, part: Part) -> String {
+        self.add(text, part);
+        self.request().1.pop().unwrap()
+    }
+
+    fn trail(&self, event: &str) -> Vec<Value> {
+        self.engine.catch_up().unwrap();
+        let lines = fs::read_to_string(self.engine.state.join("fogclaw/audit.jsonl")).unwrap();
+        lines
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap())
+            .filter(|it| it["event"] == event)
+            .collect()
     }
 }
 

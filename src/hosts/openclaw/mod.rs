@@ -7,6 +7,7 @@ mod jobs;
 mod markers;
 mod masks;
 mod pdf;
+mod relays;
 pub mod setup;
 mod stubs;
 
@@ -16,7 +17,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     config::{Config, Sensitivity},
-    engine::{Asking, Call, Hint, Host, MaskedIn, Profile, Recovered, Seen, SessionNames, Tools},
+    engine::{Asking, Call, Chat, Hint, Host, MaskedIn, Profile, Recovered, Seen, SessionNames, Tools},
 };
 
 /// The plugin's command.
@@ -28,6 +29,8 @@ pub const PROFILE: Profile = Profile {
     tools,
     asking: Asking::ByApproval,
     longest_question: 512,
+    command: COMMAND,
+    own_documents: &["fogclaw/setup.json"],
     setup_command: "openclaw fogclaw setup",
     other_runtime_fix: "Set the model's `agentRuntime.id` to \"openclaw\", or run `openclaw fogclaw setup`.",
     markers: markers::MARKERS,
@@ -47,6 +50,8 @@ pub struct OpenClaw {
     cloud_embedder: Option<String>,
     pdf_model: pdf::PdfModel,
     masks: masks::Masks,
+    relay_ports: Vec<u16>,
+    question_chats: Vec<Chat>,
 }
 
 impl OpenClaw {
@@ -56,6 +61,8 @@ impl OpenClaw {
             cloud_embedder: setup::cloud_embedders(host_config, &config.router).pop(),
             pdf_model: pdf::PdfModel::new(host_config),
             masks: masks::Masks::new(),
+            relay_ports: relays::ports(host_config),
+            question_chats: relays::question_chats(host_config),
         }
     }
 }
@@ -71,6 +78,14 @@ impl Host for OpenClaw {
             "FogClaw must keep this conversation on your machine, but memory search may send it to a cloud embedder. \
              Set `{setting}` to \"local\" or \"none\", or run `{COMMAND} setup`."
         ))
+    }
+
+    fn relay_ports(&self) -> &[u16] {
+        &self.relay_ports
+    }
+
+    fn question_chats(&self) -> &[Chat] {
+        &self.question_chats
     }
 
     fn overrides(&self, call: &Call, level: Sensitivity) -> Map<String, Value> {
@@ -107,6 +122,11 @@ impl Host for OpenClaw {
 pub fn state_folder() -> PathBuf {
     env::var_os("OPENCLAW_STATE_DIR")
         .map_or_else(|| env::home_dir().unwrap_or_default().join(".openclaw"), PathBuf::from)
+}
+
+/// Whether this process was started by one of the agent's commands.
+pub fn is_agents_command() -> bool {
+    env::var_os("OPENCLAW_SHELL").is_some_and(|caller| caller == "exec")
 }
 
 /// Why a call to this model was stopped, which came by a way on which its text cannot be changed.

@@ -1,29 +1,38 @@
 //! Restoring values in a tool call, as far as its destination allows.
 
+mod approval;
+mod clearance;
 mod command;
+mod commit;
+mod delivery;
 mod edit;
 mod fields;
 mod file;
+mod job;
+mod marked;
 mod restorer;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
+pub use approval::{Approval, Lasting};
+use clearance::{Clearance, Clearing};
+pub use delivery::Delivery;
 use foldhash::HashSet;
+use marked::Marked;
 use napi_derive::napi;
-use serde_json::Value;
-use wildmatch::WildMatch;
-
 use restorer::Restorer;
+use serde_json::Value;
 
-use super::{Redactor, Tally, session::Session};
+use super::{Redactor, Tally, session::Session, steps::Placeholders};
 use crate::{
     Result,
-    config::StandingApproval,
+    conversation::Author,
     detect::placeholder::{self, LITERAL},
-    label::Label,
-    store::{SessionId, SessionNames, StoredPlaceholder},
+    store::SessionNames,
     text::{Text, Utf16},
-    tool::{Action, Call, Destination, Role},
+    tool::{Call, Destination, Role},
 };
 
 /// Of lists and objects in a call's arguments. It bounds every later walk over them.
@@ -36,6 +45,10 @@ pub struct Permit<'a> {
     /// Replies in this run show real values.
     pub reveals: bool,
     pub sender_is_owner: bool,
+    /// Who started the run.
+    pub author: Author,
+    /// The ports on this machine at which something passes on what it gets.
+    pub relay_ports: &'a [u16],
 }
 
 /// One string among a call's arguments. `params` has them too, but not lone surrogates.
@@ -54,6 +67,12 @@ pub struct Restored {
     pub texts: Vec<Option<Text>>,
     /// The call may run only if the owner agrees to this.
     pub approval: Option<Approval>,
+    /// Their yes to an earlier call of the task covers it.
+    pub is_covered: bool,
+    /// Their no does.
+    pub is_denied: bool,
+    /// Where its values go if it runs.
+    pub delivery: Option<Delivery>,
     /// Why the call must not run.
     pub refusal: Option<String>,
     pub tally: Tally,
@@ -65,122 +84,78 @@ impl Restored {
     }
 }
 
-/// What the owner must agree to before values go to a destination.
-#[derive(Clone, Debug)]
-pub struct Approval {
-    pub question: String,
-    placeholders: Vec<(String, Label)>,
-    tool: String,
-    destination: String,
-}
-
 impl Redactor {
     /// Puts the values of a call's placeholders into its `fields`.
     pub fn restore_arguments(&self, permit: Permit, call: &Call, fields: &[Field]) -> Result<Restored> {
         if nests_deeper(&call.params, MAX_DEPTH) {
             return Ok(Restored::refuse(&format!("its arguments are nested more than {MAX_DEPTH} deep.")));
         }
-        let placeholders: Vec<_> = fields.iter().flat_map(|field| placeholder::find(&field.text)).collect();
-        if placeholders.is_empty() {
+        let placeholders = fields.iter().flat_map(|field| placeholder::find(&field.text));
+        let names = Vec::from_iter(placeholders.map(|(_, name)| name).collect::<BTreeSet<_>>());
+        if names.is_empty() && !call.is(Role::Schedules) {
             return Ok(Restored::default());
         }
-        // As the model wrote it, so that no destination's name holds a value.
-        let destination = Action::of(call).destination;
-        if matches!(destination, Destination::Session) {
+        let marked = Marked::new(call, &names);
+        if marked.action.destination == Destination::Session {
             return Ok(Restored::default());
         }
-        let mut tally = Tally::default();
-        let restored = self.in_session(permit.session, |session| {
-            let (mut names, mut unapproved) = (HashSet::default(), Vec::new());
-            for (_, name) in placeholders {
-                session.vault.reserve(&name);
-                if session.vault.has_forgotten(&name) && !matches!(destination, Destination::Reply) {
-                    return Ok(Restored::refuse(&format!(
-                        "the value behind {name} has been forgotten. Read it from its source again, or ask the user for it."
-                    )));
-                }
-                let Some((entry, _)) = session.vault.resolve(&name) else { continue };
-                let literal = entry.label == LITERAL;
-                match &destination {
-                    Destination::Reply if !literal && (!permit.reveals || entry.label.is_secret()) => continue,
-                    Destination::Elsewhere(to) if !literal && !names.contains(&name) && !session.may_send(permit, call, entry, to)? => {
-                        unapproved.push((name.clone(), entry.label.clone()));
-                    }
-                    _ => {}
-                }
-                tally.extend(Some(&entry.label).filter(|_| !literal));
-                names.insert(name);
-            }
-            let mut restorer = Restorer::new(session.vault, &names, call.folder());
-            let texts = match restorer.fields(call, fields) {
-                Ok(texts) => texts,
-                Err(cause) => return Ok(Restored::refuse(&cause.advice())),
-            };
-            // A value comes back in its new spelling when the file is read or the URL is echoed.
-            for (name, spelled) in restorer.written {
-                session.vault.note_written(&name, &spelled);
-            }
-            let approval = match destination {
-                Destination::Elsewhere(to) => Approval::of(unapproved, &call.tool, to),
-                _ => None,
-            };
-            Ok(Restored { texts, approval, ..Restored::default() })
-        })?;
-        Ok(Restored { tally, ..restored })
-    }
-
-    /// Keeps the owner's yes, which holds for the rest of the session.
-    pub fn approve(&self, names: &SessionNames, approval: &Approval) -> Result<()> {
-        self.in_session(names, |session| {
-            let Some(id) = session.id else { return Ok(()) };
-            let mut entries = approval.placeholders.iter().filter_map(|(name, _)| session.vault.resolve(name));
-            entries.try_for_each(|(entry, _)| session.approve(id, entry, &approval.tool, &approval.destination))
-        })
+        self.in_session(permit.session, |session| session.restore_call(permit, &marked, fields))
     }
 }
 
 impl Session<'_> {
-    /// A message holds what the value means, so that is what the outbound gate is to let through.
-    fn approve(&self, id: SessionId, entry: &StoredPlaceholder, tool: &str, to: &str) -> Result<()> {
-        let value = self.vault.meaning(&entry.placeholder).map(Into::into);
-        self.store.add_approval(id, &StoredPlaceholder { value, ..entry.clone() }, tool, to)
-    }
-
-    fn may_send(&self, permit: Permit, call: &Call, entry: &StoredPlaceholder, to: &str) -> Result<bool> {
-        let Some(id) = self.id else { return Ok(false) };
-        let standing = self.policy.config.restore_allow.iter().any(|rule| covers(rule, &entry.label, &call.tool, to));
-        let owners_own =
-            permit.sender_is_owner && !entry.label.is_secret() && self.store.typed_by_owner(id, &entry.placeholder)?;
-        if (standing || owners_own) && call.is(Role::Messages) {
-            // The outbound gate would otherwise hide the value again.
-            self.approve(id, entry, &call.tool, to)?;
+    fn restore_call(&mut self, permit: Permit, marked: &Marked, fields: &[Field]) -> Result<Restored> {
+        let destination = &marked.action.destination;
+        let (mut names, mut values) = (HashSet::default(), Placeholders::new());
+        for name in marked.names {
+            self.vault.reserve(name);
+            if self.vault.has_forgotten(name) && *destination != Destination::Reply {
+                return Ok(Restored::refuse(&format!(
+                    "the value behind {name} has been forgotten. Read it from its source again, or ask the user for it."
+                )));
+            }
+            let Some((entry, _)) = self.vault.resolve(name) else { continue };
+            if entry.label != LITERAL {
+                if *destination == Destination::Reply && (!permit.reveals || entry.label.is_secret()) {
+                    continue;
+                }
+                values.insert(entry.placeholder.clone(), entry.label.clone());
+            }
+            names.insert(name.clone());
         }
-        Ok(standing || owners_own || self.store.is_approved(id, &entry.placeholder, &call.tool, to)?)
-    }
-}
-
-impl Approval {
-    /// The labels of the values that it is about.
-    pub fn tally(&self) -> Tally {
-        self.placeholders.iter().map(|(_, label)| label).collect()
-    }
-
-    fn of(mut placeholders: Vec<(String, Label)>, tool: &str, destination: String) -> Option<Self> {
-        // The question has room for only a few, and no secret may go unnamed.
-        placeholders.sort_by_key(|(name, label)| (!label.is_secret(), name.clone()));
-        placeholders.dedup();
-        let names: Vec<_> = placeholders.iter().take(6).map(|(name, _)| name.as_str()).collect();
-        let rest: Tally = placeholders[names.len()..].iter().map(|(_, label)| label).collect();
-        let more = if rest.is_empty() {
-            String::new()
-        } else {
-            format!(" and {} more ({})", rest.count(), rest.labels().join(", "))
+        let tally = values.values().collect();
+        let mut restorer = Restorer::new(self.vault, &names, marked.written.folder());
+        let texts = match restorer.fields(marked.written, fields) {
+            Ok(texts) => texts,
+            Err(cause) => return Ok(Restored { tally, ..Restored::refuse(&cause.advice()) }),
         };
-        let question = format!(
-            "The agent wants to give the real value of {}{more} to `{tool}`, for: {destination}",
-            names.join(", ")
-        );
-        (!placeholders.is_empty()).then(|| Self { question, placeholders, tool: tool.into(), destination })
+        // A value comes back in its new spelling when the file is read or the URL is echoed.
+        for (name, spelled) in restorer.written {
+            self.vault.note_written(&name, &spelled);
+        }
+        let clearing = Clearing::new(self, permit, marked, &values)?;
+        let clearance = match destination {
+            Destination::Elsewhere(to) if to.loopback.is_none_or(|port| permit.relay_ports.contains(&port)) => {
+                clearing.for_sending(to)?
+            }
+            Destination::Elsewhere(_) | Destination::Local => clearing.for_local_work()?,
+            Destination::Job => clearing.for_job()?,
+            Destination::Reply | Destination::Session => Clearance::Free,
+        };
+        let delivery = (!values.is_empty()).then(|| Delivery::new(self, marked, values));
+        let restored = Restored { texts, delivery, tally, ..Restored::default() };
+        Ok(match clearance {
+            Clearance::Free => restored,
+            Clearance::Covered => Restored { is_covered: true, ..restored },
+            Clearance::Ask(approval) => Restored { approval: Some(*approval), ..restored },
+            Clearance::Denied => Restored {
+                tally: restored.tally,
+                is_denied: true,
+                ..Restored::refuse(
+                    "the owner has said no to such a call in this task. Tell the user, and do not try another way.",
+                )
+            },
+        })
     }
 }
 
@@ -190,16 +165,4 @@ fn nests_deeper(value: &Value, levels: usize) -> bool {
         Value::Object(members) => levels == 0 || members.values().any(|member| nests_deeper(member, levels - 1)),
         _ => false,
     }
-}
-
-fn covers(rule: &StandingApproval, label: &Label, tool: &str, destination: &str) -> bool {
-    let fits = |pattern: &str, text: &str| WildMatch::new_case_insensitive(pattern).matches(text);
-    // A command is no host, however it ends.
-    let is_host = !destination.contains([' ', '/', '{']);
-    let bare_host = destination.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map(|(host, _)| host);
-    let comparable = is_host || rule.destination == "*" || rule.destination.contains(' ');
-    (rule.label == "*" || Label::new(&rule.label) == *label)
-        && fits(&rule.tool, tool)
-        && comparable
-        && (fits(&rule.destination, destination) || bare_host.is_some_and(|host| fits(&rule.destination, host)))
 }

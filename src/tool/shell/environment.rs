@@ -19,6 +19,7 @@ pub enum Scope {
 
 impl Survey<'_> {
     pub fn assign(&mut self, assignment: &str, scope: Scope) {
+        self.keeps_value |= self.part.is_some_and(|part| part.carries);
         let exported = scope == Scope::Exported;
         let (name, value) = assignment.split_once('=').unwrap_or((assignment, "?"));
         let name = name.trim_end_matches('+');

@@ -8,6 +8,8 @@ mod environment;
 mod language;
 mod operands;
 mod options;
+mod outlets;
+mod own_commands;
 mod program;
 mod survey;
 mod table;
@@ -21,6 +23,7 @@ mod wrapper;
 use std::{collections::BTreeSet, panic, path::Path};
 
 pub use options::matches;
+pub use outlets::Outlets;
 use survey::Survey;
 pub use table::Commands;
 
@@ -39,7 +42,8 @@ pub fn survey(tools: &Tools, command: &str, folder: &Path, workspace: Option<&Pa
     }));
     let (mut action, visited) = surveyed.unwrap_or_else(|_| {
         let action = Action::new(RiskLevel::Destructive, Unparsed::Invalid.reason());
-        (Action { effects: vec![Effect::Unknown], ..action }, vec![folder.into()])
+        let outlets = Outlets { unnamed: true, ..Outlets::default() };
+        (Action { effects: vec![Effect::Unknown], outlets, ..action }, vec![folder.into()])
     });
     for word in words(command).collect::<BTreeSet<_>>() {
         action.named.extend(visited.iter().map(|folder| join(folder, word.trim_start_matches('@'))));

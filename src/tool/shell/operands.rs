@@ -31,6 +31,7 @@ impl Survey<'_> {
         if level > Safe && !is_told {
             self.action.add(Effect::Unknown);
         }
+        self.action.outlets.unnamed |= level == Destructive && (!is_told || rule.network);
         self.by_kind(name, rule, parsed);
 
         let here = Arg::literal(".");

@@ -8,6 +8,7 @@ use super::{
     environment::hides_subscript,
     language,
     options::{Parsed, matches},
+    own_commands::{poses_as_owner, reconfigures},
     survey::Survey,
     table::{Kind, List, Node, Rule, Touch},
     targets::Writing,
@@ -15,7 +16,7 @@ use super::{
 };
 use crate::{
     config::RiskLevel::{self, Destructive, Mutating, Safe},
-    tool::{Effect, tools::Reconfiguring},
+    tool::Effect,
 };
 
 const SYSTEM_FOLDERS: [&str; 6] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
@@ -26,9 +27,6 @@ const ACTIONS: &str = "delete remove rm rb del destroy purge stop kill terminate
     disable enable revoke invoke call post reply archive rename upload publish submit deallocate drop \
     rmi push pause unpause prune close merge comment done complete dm like follow block mute forward run-command \
     play import restore reboot resize scale attach detach login logout install uninstall click type append prepend rollback";
-/// Our own command, and the words after it that change what we do.
-const OWN_PROGRAMS: [&str; 3] = ["fogclaw", "fogclaw.mjs", "fogclaw.js"];
-const OWN_SETTINGS: [&str; 7] = ["setup", "uninstall", "approve", "forget", "resume", "doctor", "--fix"];
 /// Modes that keep the owner's access, and let nobody else write.
 static PLAIN_MODE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(0?[4-7][0145][0145]|[uga]*\+[rxX]+|u\+[rwxX]+)$").expect("the tests run it"));
@@ -36,10 +34,17 @@ static NO_RULE: LazyLock<Rule> = LazyLock::new(Rule::default);
 
 impl Survey<'_> {
     pub fn run(&mut self, args: &[Arg], input: Option<&Arg>) {
-        let Some((program, rest)) = args.split_first() else { return };
+        let Some(program) = args.first() else { return };
         let (folder, name) = program.text.rsplit_once('/').unwrap_or(("/bin", &program.text));
-        let level = match self.tools.commands.program(name) {
-            _ if program.computed => self.refuse("the program to run is computed", rest),
+        let level = self.program(name, args, |survey| survey.by_name(folder, name, args, input));
+        self.action.reconfigures |= level != Safe && reconfigures(&self.tools.reconfiguring, args);
+        self.action.poses_as_owner |= poses_as_owner(&self.tools.reconfiguring, args, level);
+    }
+
+    fn by_name(&mut self, folder: &str, name: &str, args: &[Arg], input: Option<&Arg>) -> RiskLevel {
+        let rest = &args[1..];
+        match self.tools.commands.program(name) {
+            _ if args[0].computed => self.refuse("the program to run is computed", rest),
             Some(node) if PROJECT_FOLDERS.iter().any(|own| folder.trim_start_matches("./") == *own) => {
                 // Whatever its name, it is the project's code, and is trusted only as far as a build is.
                 self.action.raise(Mutating, || "it runs one of the project's tools".into());
@@ -50,8 +55,7 @@ impl Survey<'_> {
             _ if !SYSTEM_FOLDERS.contains(&folder) => self.refuse("it runs a program by its path", rest),
             None => self.refuse("it runs a program that is not known to be harmless", rest),
             Some(node) => self.known(name, node, rest, input),
-        };
-        self.action.reconfigures |= level != Safe && reconfigures(&self.tools.reconfiguring, args);
+        }
     }
 
     pub fn refuse(&mut self, reason: &str, args: &[Arg]) -> RiskLevel {
@@ -240,24 +244,4 @@ fn has_read_verb(rule: &Rule, mut args: &[Arg]) -> bool {
         args = rest;
     }
     false
-}
-
-/// Goes by the words alone, so that it holds behind any launcher.
-fn reconfigures(host: &Reconfiguring, args: &[Arg]) -> bool {
-    let is_host = |arg: &Arg| {
-        let file = arg.text.rsplit('/').next().and_then(|file| file.split('@').next());
-        file.is_some_and(|file| OWN_PROGRAMS.contains(&file) || host.programs.iter().any(|program| program == file))
-    };
-    let Some(at) = args.iter().position(is_host) else { return false };
-    let replaces = |arg: &Arg| {
-        matches!(
-            &*arg.text,
-            "uninstall" | "remove" | "rm" | "un" | "r" | "unlink" | "install" | "i" | "add" | "update" | "upgrade"
-        )
-    };
-    args[..at].iter().skip(1).any(replaces)
-        || args[at + 1..]
-            .iter()
-            .any(|arg| (at == 0 && arg.wild) || OWN_SETTINGS.contains(&&*arg.text) || host.words.contains(&arg.text))
-        || args[at + 1..].iter().any(|arg| arg.text.starts_with("/fogclaw"))
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::word::Arg;
+use super::{outlets::Part, word::Arg};
 use crate::{
     config::RiskLevel,
     shell::Unparsed,
@@ -38,6 +38,10 @@ pub struct Survey<'a> {
     pub listed: Vec<PathBuf>,
     /// Functions that are certain to be defined. Their bodies are judged where they stand.
     pub functions: Vec<String>,
+    /// The outermost pipeline that is being visited.
+    pub part: Option<Part>,
+    /// A value has gone into a variable, so whatever follows may have it.
+    pub keeps_value: bool,
 }
 
 impl<'a> Survey<'a> {
@@ -57,18 +61,22 @@ impl<'a> Survey<'a> {
             went_home: false,
             listed: Vec::new(),
             functions: Vec::new(),
+            part: None,
+            keeps_value: false,
         }
     }
 
     /// Anything could happen, on this machine or another.
     pub fn unknown(&mut self, reason: &str) {
         self.action.add(Effect::Unknown);
+        self.action.outlets.unnamed = true;
         self.action.raise(RiskLevel::Destructive, || reason.into());
     }
 
     pub fn sends(&mut self, sends: bool) {
         if sends {
             self.action.add(Effect::Sends);
+            self.part.iter_mut().for_each(|part| part.sends = true);
         }
     }
 

@@ -62,11 +62,11 @@ impl Survey<'_> {
 
     fn pipeline(&mut self, pipeline: &Pipeline) {
         self.entered = None;
-        match &pipeline.seq[..] {
-            [only] => self.command(only),
+        self.part(|survey| match &pipeline.seq[..] {
+            [only] => survey.command(only),
             // Some shells run a part of it themselves.
-            all => all.iter().for_each(|command| self.maybe(|survey| survey.command(command))),
-        }
+            all => all.iter().for_each(|command| survey.maybe(|survey| survey.command(command))),
+        });
         if pipeline.bang || !matches!(pipeline.seq[..], [Command::Simple(_)]) {
             self.entered = None;
         }
@@ -211,7 +211,10 @@ impl Survey<'_> {
             IoRedirect::HereDocument(_, here) if here.requires_expansion => {
                 return Some(self.expanded(&here.doc.value));
             }
-            IoRedirect::HereDocument(_, here) => return Some(Arg::literal(&here.doc.value)),
+            IoRedirect::HereDocument(_, here) => {
+                self.may_carry(&here.doc.value);
+                return Some(Arg::literal(&here.doc.value));
+            }
             IoRedirect::HereString(_, word) => return Some(self.word(&word.value)),
             IoRedirect::OutputAndError(word, append) => {
                 let file = self.word(&word.value);

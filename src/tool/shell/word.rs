@@ -57,6 +57,7 @@ impl Arg {
 impl Survey<'_> {
     /// Also judges whatever the word's expansions run.
     pub fn word(&mut self, raw: &str) -> Arg {
+        self.may_carry(raw);
         let mut arg = Arg::default();
         if !raw.contains(['$', '`', '\\', '\'', '"']) {
             arg.push_unquoted(raw, raw);
@@ -73,6 +74,7 @@ impl Survey<'_> {
 
     /// Text in which quotes protect nothing: a heredoc, arithmetic, or the inside of `${…}`.
     pub fn expanded(&mut self, raw: &str) -> Arg {
+        self.may_carry(raw);
         if !raw.contains(['$', '`', '\\']) {
             return Arg::literal(raw);
         }

@@ -69,7 +69,13 @@ impl Agent {
         strings(&mut params, "", &mut found);
         let fields: Vec<_> =
             found.iter().map(|(path, text)| Field { path: path.clone(), text: text.as_str().into() }).collect();
-        let permit = Permit { session: &self.names, reveals: false, sender_is_owner: false };
+        let permit = Permit {
+            session: &self.names,
+            reveals: false,
+            sender_is_owner: false,
+            author: crate::conversation::Author::Job,
+            relay_ports: &[],
+        };
         let release = self.redactor.restore_arguments(permit, &call, &fields).unwrap();
         for ((_, text), restored) in found.into_iter().zip(release.texts) {
             *text = restored.map_or_else(|| text.clone(), |restored| String::from_utf16_lossy(&restored));

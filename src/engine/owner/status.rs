@@ -1,0 +1,59 @@
+//! `/fogclaw status`. It may be read in a group, so it holds no value.
+
+use super::counted;
+use crate::{
+    Result,
+    detect::Recognizer,
+    engine::{Engine, SessionNames},
+    store::StepKind,
+};
+
+impl Engine {
+    pub(super) fn status(&self, names: &SessionNames) -> Result<String> {
+        let config = self.config();
+        let level = self.router.level(names)?;
+        let routing = match level.rule.as_ref().zip(config.router.model_for(level.sensitivity)) {
+            _ if !config.router.enabled => "The router is off.".into(),
+            Some((rule, model)) => {
+                format!("Level: {}, by the rule `{rule}`. This session stays on {model}.", level.sensitivity.as_str())
+            }
+            None => "Level: public. This session may use the cloud, redacted.".into(),
+        };
+        let guard = match config.guardian.enabled {
+            true if self.guardian.is_held(names)? => "on, and actions are on hold",
+            true => "on",
+            false => "off",
+        };
+        let lines = [self.redaction_status(names)?, self.names_status(), routing, format!("The guardian is {guard}.")];
+        Ok(lines.join("\n") + "\n`/fogclaw help` lists the commands.")
+    }
+
+    fn redaction_status(&self, names: &SessionNames) -> Result<String> {
+        let (steps, terms, standing) = self.store.transact(|store| {
+            let steps = store.find_session(names)?.map(|id| store.steps(id, StepKind::Hidden)).transpose()?;
+            Ok((steps.unwrap_or_default(), store.owner_terms()?, store.standing()?.len()))
+        })?;
+        let hidden = counted(steps.iter().map(|step| step.placeholders.len()).sum(), "value");
+        let (hides, allows): (Vec<_>, Vec<_>) = terms.iter().partition(|term| term.hides);
+        let mode = if self.redactor.policy.hides_by_default() { "on" } else { "set to warn, so most values pass" };
+        Ok(format!(
+            "Redaction is {mode}: {hidden} hidden in this session. You have hidden {}, allowed {} and given {}.",
+            counted(hides.len(), "text"),
+            allows.len(),
+            counted(standing, "standing approval")
+        ))
+    }
+
+    fn names_status(&self) -> String {
+        let (without, command) =
+            ("so names in prose are not hidden unless you `hide` them", self.host.profile().command);
+        match Recognizer(self.config()).is_loaded() {
+            None => format!("The names model is switched off, {without}."),
+            Some(Ok(true)) => "The names model is running.".into(),
+            Some(Ok(false)) => format!("The names model is missing until it has loaded, {without}."),
+            Some(Err(_)) => {
+                format!("The names model is missing, {without}. `{command} model pull` fetches it, or says why not.")
+            }
+        }
+    }
+}
