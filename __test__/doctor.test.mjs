@@ -49,7 +49,7 @@ async function troubles(change) {
   const found = diagnosis.findings.filter(({ status }) => status !== "ok");
   assert.ok(found.every(({ fix }) => fix));
   assert.equal(diagnosis.ok, !found.some(({ status }) => status === "failure"));
-  return found.map(({ status, check, message }) => `${status} ${check}: ${message}`);
+  return found.map(({ status, check, message, fix }) => `${status} ${check}: ${message} Fix: ${fix}`);
 }
 
 test("after setup, nothing is found", async () => assert.deepEqual(await troubles(() => {}), []));
@@ -60,6 +60,15 @@ test("a model that is added after setup, and an NER model that loads, are fine",
     Object.assign(settings, { model: TINY_MODEL, ner: { runtime: onnxRuntime() } });
   });
   assert.deepEqual(found, []);
+});
+
+test("setup names a channel with no owner, what that costs, and the command that sets one", () => {
+  const config = json({ channels: { telegram: { allowFrom: ["4242"] } } });
+  const summary = (owners) =>
+    addon.proposeSetup({ config, state: folderWith(), folders: [], undo: false, owners }).summary;
+  assert.match(summary(), /Still to do:\n.*owner on telegram.*approval.*\n.*setup --owner telegram:4242`/);
+  assert.doesNotMatch(summary(["telegram:4242"]), /Still to do/);
+  assert.throws(() => summary(["4242"]), /Your channels: telegram/);
 });
 
 const PROMPT = "A trial of the prompt follows. ";
@@ -73,6 +82,13 @@ const BREAKS = [
   [/^warning hooks: .*allowPromptInjection/, ({ plugin }) => (plugin.hooks.allowPromptInjection = false)],
   [/^failure models: .*profile/, ({ defaults }) => (defaults.model.primary = "fogclaw/cloud/big@cloud:work")],
   [/^failure owner: .*telegram/, ({ config }) => (config.channels = { telegram: {} })],
+  [
+    /^failure owner: .*discord/,
+    ({ config, settings }) => {
+      Object.assign(config, { channels: { telegram: {}, discord: {} }, commands: { ownerAllowFrom: ["telegram:1"] } });
+      settings.guardian.enabled = false;
+    },
+  ],
   [/^failure runtimes: .*claude-cli/, ({ agents }) => (agents.entries.helper.model = "claude-cli/opus")],
   [/^failure runtimes: .*ACP/, ({ agents }) => (agents.entries.helper.runtime = { type: "acp" })],
   [/^failure embedder: .*openai/, ({ config }) => (config.memory.search.provider = "openai")],
@@ -98,7 +114,18 @@ const BREAKS = [
   ],
   [/^failure reviewer: cloud\/judge.*refused/, ({ facts }) => (facts.probes[0].fault = "refused")],
   [/^failure local: local\/small.*refused/, ({ facts }) => (facts.probes[1].fault = "refused")],
-  [/^failure sandbox: .*not installed/, ({ settings }) => (settings.router.bubblewrap = "no-such-program")],
+  [
+    /^failure sandbox: .*not installed.*Fix: Correct `router\.bubblewrap`/,
+    ({ settings }) => (settings.router.bubblewrap = "no-such-program"),
+  ],
+  [
+    /^failure sandbox: .*hides parts of \/proc.*Fix: .*systempaths=unconfined/,
+    ({ settings }) => {
+      const bwrap = `#!/bin/sh\necho "bwrap: Can't mount proc on /proc: Operation not permitted" >&2; exit 1\n`;
+      settings.router.bubblewrap = path.join(folderWith({ bwrap }), "bwrap");
+      fs.chmodSync(settings.router.bubblewrap, 0o755);
+    },
+  ],
   [/^warning sandbox: .*network/, ({ settings }) => (settings.router.sandbox = { sensitive: { enabled: false } })],
   [/^failure store: Other users.*store\.sqlite/, ({ file }) => fs.chmodSync(file("store.sqlite"), 0o644)],
   [/^failure store: Other users.*fogclaw/, ({ file }) => fs.chmodSync(file(""), 0o777)],

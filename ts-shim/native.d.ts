@@ -158,6 +158,26 @@ export interface HostModels {
   describe: (model: string) => Promise<ModelFacts>;
 }
 
+/** A session as the host lists it. */
+export interface HostSession {
+  agent: string;
+  key: string;
+  entry: Json;
+}
+
+/** What the host has. */
+export interface Installation {
+  /** The host's configuration, with the files that it includes. */
+  config: Json;
+  state: string;
+  /** Of every agent, archived ones too. */
+  sessions: Array<HostSession>;
+  /** The scheduled jobs, as the host stores them. */
+  jobs: Array<Json>;
+  /** Of every agent. */
+  workspaces: Array<string>;
+}
+
 /** A message that has arrived, perhaps while a run is under way. */
 export interface Message {
   run: Run;
@@ -282,6 +302,15 @@ export interface Redaction {
   restorable: boolean;
 }
 
+/** What uninstall would do. */
+export interface Removal {
+  summary: string;
+  /** Each needs those before it to have worked. Until the settings change, the command can be run again. */
+  steps: Array<Step>;
+  /** `None` if there is no store. */
+  storeQuestion?: string;
+}
+
 /** A reply, or as much of it as has not been shown. */
 export interface ReplyText {
   session: SessionNames;
@@ -389,6 +418,8 @@ export interface SetupRequest {
   reviewer?: string;
   /** Turns the router on, with this model. */
   local?: string;
+  /** Makes each an owner: `<channel>:<user id>`. */
+  owners?: Array<string>;
 }
 
 /** A reply as its reader may see it. */
@@ -397,6 +428,13 @@ export interface ShownText {
   /** Its end, which may be the start of a placeholder, and belongs before the next piece. */
   waiting: Utf16;
 }
+
+/** One change for the host to make. */
+export type Step =
+  | { kind: "updateJob"; id: string; patch: Json }
+  | { kind: "updateSession"; agent: string; key: string; patch: Json; newTranscript: boolean }
+  | { kind: "writeSettings"; config: Json; journal: Json }
+  | { kind: "runHost"; words: Array<string>; ifItFails: string };
 
 /** How the details of a stored result must change. */
 export interface StoredChanges {
@@ -491,6 +529,8 @@ export function diagnose(facts: Facts): Promise<Report>;
 /** The start, the end and the index of each stand-in in `text`. `stand_ins` has them in a row, with these `lengths`. */
 export function findStandIns(text: string, standIns: string, lengths: Uint32Array): Float64Array;
 
+export function finishUninstall(state: string, deleteStore: boolean): string;
+
 export function forget(state: string, key?: string | undefined | null): number;
 
 export function inOwnRuntime(config: Json, agent: string | undefined | null, model: string): ModelName | null;
@@ -506,6 +546,8 @@ export function loadConfig(settings: Json): Json;
 export function overlayConfig(written: Json, before: Json, after: Json): Json;
 
 export function planDoctor(config: Json): Tryout;
+
+export function planUninstall(installation: Installation): Removal;
 
 /** The real models behind the references that have our prefix. */
 export function prefixedModels(config: Json): Array<string>;

@@ -7,7 +7,7 @@ use crate::{
     config::{Config, Sensitivity},
     detect::Recognizer,
     models,
-    sandbox::Sandbox,
+    sandbox::{Fault, Sandbox},
     store::Store,
 };
 
@@ -21,10 +21,10 @@ pub fn names_model(config: &Config) -> Option<String> {
 }
 
 /// Why a trial command did not run in the sandbox of some level.
-pub fn sandbox(config: &Config, state: &Path) -> Option<String> {
+pub fn sandbox(config: &Config, state: &Path) -> Option<Fault> {
     let sandbox = Sandbox::new(&config.router, state);
     let mut levels = Sensitivity::ALL.into_iter().filter(|level| sandbox.is_on(*level));
-    levels.find_map(|level| sandbox.wrap("true", state, level).err()).map(|fault| fault.to_string())
+    levels.find_map(|level| sandbox.fault(state, level))
 }
 
 /// Whether the settings let the commands of a sensitive session run outside the sandbox.

@@ -24,6 +24,7 @@ mod own_tools;
 mod owner_command;
 mod prompt;
 mod questions;
+pub mod removal;
 mod reply;
 mod request;
 mod result;

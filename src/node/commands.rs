@@ -12,6 +12,7 @@ use crate::{
         self,
         doctor::{self, Facts, Report, Tryout},
         setup::{self, Model, Proposal, SetupRequest},
+        uninstall::{self, Installation, Removal},
     },
     text::Json,
 };
@@ -54,6 +55,16 @@ fn overlay_config(written: Json, before: Json, after: Json) -> Json {
 #[napi(catch_unwind)]
 fn keep_setup_journal(state: String, journal: Json) -> napi::Result<()> {
     Ok(setup::keep_journal(Path::new(&state), &journal)?)
+}
+
+#[napi(catch_unwind)]
+fn plan_uninstall(installation: Installation) -> napi::Result<Removal> {
+    Ok(uninstall::plan(&installation)?)
+}
+
+#[napi(catch_unwind)]
+fn finish_uninstall(state: String, delete_store: bool) -> napi::Result<String> {
+    Ok(uninstall::finish(Path::new(&state), delete_store)?)
 }
 
 #[napi(catch_unwind)]

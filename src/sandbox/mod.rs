@@ -1,10 +1,12 @@
 //! Wraps a shell command in bubblewrap, with the limits of a level.
 
+mod fault;
 #[cfg(target_os = "linux")]
 mod seccomp;
 
 use std::{
     collections::BTreeMap,
+    fmt::Display,
     num::NonZeroU32,
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -16,10 +18,10 @@ use crate::{
     config::{RouterSettings, SandboxSettings, Sensitivity},
     fs::resolve,
 };
+pub use fault::Fault;
 
 /// Scratch folders, and the places of the sockets through which a command could ask a daemon to act for it.
 const EMPTIED: [&str; 3] = ["/tmp", "/var/tmp", "/run"];
-const LINUX_ONLY: &str = "bubblewrap runs on Linux only, and the agent's own sandbox is off";
 
 #[derive(Clone, Copy)]
 enum Scratch {
@@ -48,25 +50,36 @@ impl Sandbox {
 
     /// The command line that runs `command` inside, or why there is no sandbox.
     pub fn wrap(&self, command: &str, workspace: &Path, level: Sensitivity) -> Result<String, String> {
-        let trial = |scratch: Scratch| {
-            let line = self.line("true", workspace, level, scratch)?;
-            let ran = Command::new("sh").arg("-c").arg(line).stdin(Stdio::null()).output();
-            let ran = ran.map_err(|error| error.to_string())?;
-            ran.status.success().then_some(scratch).ok_or_else(|| cause(String::from_utf8_lossy(&ran.stderr).trim()))
-        };
-        let scratch = self.works[level as usize].get_or_try_init(|| {
-            trial(Scratch::Limited)
-                .or_else(|why| if why.contains("--size") { trial(Scratch::Unlimited) } else { Err(why) })
-        })?;
-        self.line(command, workspace, level, *scratch)
+        let line = self.try_out(workspace, level).and_then(|scratch| self.line(command, workspace, level, scratch));
+        line.map_err(|fault| fault.to_string())
     }
 
-    fn line(&self, command: &str, workspace: &Path, level: Sensitivity, scratch: Scratch) -> Result<String, String> {
+    /// Why a trial command does not run at this level.
+    pub fn fault(&self, workspace: &Path, level: Sensitivity) -> Option<Fault> {
+        self.try_out(workspace, level).err()
+    }
+
+    fn try_out(&self, workspace: &Path, level: Sensitivity) -> Result<Scratch, Fault> {
+        let trial = |scratch: Scratch| {
+            let line = self.line("true", workspace, level, scratch)?;
+            let ran = Command::new("sh").arg("-c").arg(line).stdin(Stdio::null()).output().map_err(other)?;
+            let complaint = String::from_utf8_lossy(&ran.stderr);
+            ran.status.success().then_some(scratch).ok_or_else(|| Fault::of(complaint.trim(), Path::new("/proc")))
+        };
+        let first_that_works = || match trial(Scratch::Limited) {
+            Err(Fault::Other(why)) if why.contains("--size") => trial(Scratch::Unlimited),
+            outcome => outcome,
+        };
+        self.works[level as usize].get_or_try_init(first_that_works).copied()
+    }
+
+    fn line(&self, command: &str, workspace: &Path, level: Sensitivity, scratch: Scratch) -> Result<String, Fault> {
         if !cfg!(target_os = "linux") {
-            return Err(LINUX_ONLY.into());
+            return Err(Fault::NotLinux);
         }
-        let program =
-            |name: &Path| quote(&which::which(name).map_err(|_| format!("{} is not installed", name.display()))?);
+        let program = |name: &'static str| quote(&which::which(name).map_err(|_| Fault::NoProgram(name))?);
+        let bubblewrap =
+            which::which(&self.bubblewrap).map_err(|_| Fault::NoBubblewrap(self.bubblewrap.display().to_string()))?;
         let settings = self.settings.get(&level).copied().unwrap_or_default();
         let tight = level >= Sensitivity::Sensitive;
         let limit =
@@ -100,51 +113,43 @@ impl Sandbox {
         Ok(format!(
             "{timeout} --foreground --verbose -s KILL {seconds} {prlimit} --data={bytes} {taskset} -c {cpus} {bwrap} --unshare-all{network} \
              --die-with-parent --new-session --cap-drop ALL{filter} {mounts} --remount-ro /dev -- {shell} -c {command}{filter_file}",
-            timeout = program("timeout".as_ref())?,
-            prlimit = program("prlimit".as_ref())?,
-            taskset = program("taskset".as_ref())?,
-            bwrap = program(&self.bubblewrap)?,
+            timeout = program("timeout")?,
+            prlimit = program("prlimit")?,
+            taskset = program("taskset")?,
+            bwrap = quote(&bubblewrap)?,
             network = if tight { "" } else { " --share-net" },
             mounts = mounts.into_iter().collect::<Result<Vec<_>, _>>()?.join(" "),
-            shell = program("bash".as_ref()).or_else(|_| program("sh".as_ref()))?,
+            shell = program("bash").or_else(|_| program("sh"))?,
             command = quote(command.as_ref())?,
         ))
     }
 
-    fn filter_file(&self) -> Result<PathBuf, String> {
+    fn filter_file(&self) -> Result<PathBuf, Fault> {
         let file = self.state.join("fogclaw/seccomp.bpf");
         #[cfg(target_os = "linux")]
-        crate::fs::private_file::replace(&file, &seccomp::filter()?).map_err(|error| error.to_string())?;
+        crate::fs::private_file::replace(&file, &seccomp::filter().map_err(other)?).map_err(other)?;
         Ok(file)
     }
 }
 
-fn cause(complaint: &str) -> String {
-    if ["uid map: Permission denied", "RTM_NEWADDR: Operation not permitted"]
-        .iter()
-        .any(|sign| complaint.contains(sign))
-    {
-        return "AppArmor denies bubblewrap its user namespace, as Ubuntu 24.04 does until a profile for /usr/bin/bwrap \
-                allows `userns`"
-            .into();
-    }
-    format!("bubblewrap does not work here ({complaint})")
+fn other(error: impl Display) -> Fault {
+    Fault::Other(error.to_string())
 }
 
-fn quote(text: &Path) -> Result<String, String> {
-    shlex::try_quote(&text.to_string_lossy()).map(String::from).map_err(|_| "it holds a NUL character".into())
+fn quote(text: &Path) -> Result<String, Fault> {
+    shlex::try_quote(&text.to_string_lossy()).map(String::from).map_err(|_| other("it holds a NUL character"))
 }
 
 /// The first of the CPUs that this process may use.
 #[cfg(target_os = "linux")]
-fn cpu_list(count: u32) -> Result<String, String> {
+fn cpu_list(count: u32) -> Result<String, Fault> {
     use rustix::thread::{CpuSet, sched_getaffinity};
-    let allowed = sched_getaffinity(None).map_err(|error| error.to_string())?;
+    let allowed = sched_getaffinity(None).map_err(other)?;
     let cpus = (0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu));
     Ok(cpus.take(count as usize).map(|cpu| cpu.to_string()).collect::<Vec<_>>().join(","))
 }
 
 #[cfg(not(target_os = "linux"))]
-fn cpu_list(_: u32) -> Result<String, String> {
-    Err(LINUX_ONLY.into())
+fn cpu_list(_: u32) -> Result<String, Fault> {
+    Err(Fault::NotLinux)
 }

@@ -5,6 +5,7 @@
 
 mod approvals;
 mod checksum;
+mod deletion;
 mod erasing;
 mod fingerprints;
 mod instructions;

@@ -48,6 +48,13 @@ impl Transaction<'_> {
         Ok(None)
     }
 
+    /// The names of the sessions whose histories need us: they have placeholders, or are private.
+    pub fn dependent_names(&self) -> Result<Vec<String>> {
+        let sql = "SELECT name FROM names JOIN sessions ON session = id
+            WHERE level > 0 OR EXISTS (SELECT 1 FROM batches WHERE session = sessions.id AND label != 'LITERAL')";
+        self.rows(sql, [], |row| row.get(0))
+    }
+
     /// Finds or starts the session, and ties its names together. `None` if it has no name.
     pub fn open_session(&self, names: &SessionNames) -> Result<Option<SessionId>> {
         if names.title().is_none() {

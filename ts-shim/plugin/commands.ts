@@ -3,6 +3,7 @@ import { addon } from "../addon.js";
 import { doctor } from "./doctor.js";
 import { messageOf, stateFolder, type PluginApi } from "./host.js";
 import { confirm, setup } from "./setup.js";
+import { uninstall } from "./uninstall.js";
 
 const FORWARDED = {
   audit: "Check the audit trails (verify), or print their records (list)",
@@ -46,6 +47,7 @@ export function registerCommands(api: PluginApi): void {
         .option("-y, --yes", "Do not ask before changing openclaw.json")
         .option("--reviewer <model>", 'Turn the guardian on, with this model as its reviewer, or "none" to ask you')
         .option("--local <model>", "Turn the router on, with this model for sensitive sessions")
+        .option("--owner <channel:id...>", "Make this user an owner, as in telegram:123456789")
         .option("--undo", "Take back what setup changed, and keep your own changes")
         .action(action(setup));
       fogclaw
@@ -53,6 +55,12 @@ export function registerCommands(api: PluginApi): void {
         .description("Check that each protection is in force")
         .option("--json", "Print JSON")
         .action(action(doctor));
+      fogclaw
+        .command("uninstall")
+        .description("Remove FogClaw, and leave an agent that works without it")
+        .option("-y, --yes", "Do not ask, and keep the store unless --delete-store is given")
+        .option("--delete-store", "Delete the store of hidden values too")
+        .action(action(uninstall));
       for (const [name, description] of Object.entries(FORWARDED)) {
         const command = fogclaw.command(`${name} [arguments...]`).description(description);
         command

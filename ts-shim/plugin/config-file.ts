@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { addon, json } from "../addon.js";
 import { sdk, type HostConfig } from "./host.js";
 
-interface Snapshot {
+export interface Snapshot {
   valid: boolean;
   hash: string;
   path: string;
@@ -45,6 +45,8 @@ async function writeSections(keys: string[], config: HostConfig): Promise<void> 
   ).mutateConfigFile({
     base: "source",
     afterWrite: { mode: "auto" },
+    // Our own lists can be most of the file, and the user has seen that they go.
+    writeOptions: { allowConfigSizeDrop: true },
     mutate(draft: HostConfig) {
       for (const key of keys) {
         if (key in config) draft[key] = config[key];

@@ -1,6 +1,7 @@
 // The parts of OpenClaw 2026.9.6's plugin API that we use. The package must build and load without OpenClaw.
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 
 export type HostConfig = Record<string, unknown>;
 
@@ -177,6 +178,11 @@ export function hostInternal<Signature>(file: string, name: string): Signature {
   const found = exported.find((each) => typeof each === "function" && each.name === name);
   if (!found) throw new Error(`FogClaw does not work with this OpenClaw, which has no ${name}. Update FogClaw.`);
   return found;
+}
+
+/** The script behind the `openclaw` command. */
+export function hostProgram(): string {
+  return fileURLToPath(new URL("../../openclaw.mjs", import.meta.resolve("openclaw/plugin-sdk/llm")));
 }
 
 export interface PluginRegistry {

@@ -25,6 +25,7 @@ export async function setup(options: {
   undo?: boolean;
   reviewer?: string;
   local?: string;
+  owner?: string[];
 }): Promise<void> {
   const snapshot = await readConfig();
   if (options.local) await checkAnswers(options.local, snapshot.runtimeConfig);
@@ -36,6 +37,7 @@ export async function setup(options: {
     undo: options.undo === true,
     reviewer: options.reviewer,
     local: options.local,
+    owners: options.owner,
   });
   console.log(summary);
   if (!config) return;

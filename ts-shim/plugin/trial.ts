@@ -4,10 +4,9 @@ import { execFile } from "node:child_process";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Json, Recording, Trial } from "../addon.js";
 import { startRecorder } from "../provider/recorder.js";
-import { messageOf } from "./host.js";
+import { hostProgram, messageOf } from "./host.js";
 
 const PATIENCE_SECONDS = 180;
 
@@ -17,9 +16,8 @@ export const trial: { settings: Json; state: string; url: string } | undefined =
 
 /** Resolves to why the turn failed, if it did. */
 function runTurn({ model, prompt }: Trial, workspace: string, own: typeof trial): Promise<string | undefined> {
-  const host = fileURLToPath(new URL("../../openclaw.mjs", import.meta.resolve("openclaw/plugin-sdk/llm")));
   const options = ["--json", "--cwd", workspace, "--code-mode", "direct", "--timeout", String(PATIENCE_SECONDS)];
-  const args = [host, "agent", "exec", ...options, ...(model ? ["--model", model] : []), prompt];
+  const args = [hostProgram(), "agent", "exec", ...options, ...(model ? ["--model", model] : []), prompt];
   return new Promise((resolve) =>
     execFile(
       process.execPath,

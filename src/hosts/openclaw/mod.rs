@@ -1,6 +1,7 @@
 //! `OpenClaw`, with `FogClaw` as its plugin.
 //!
-//! [`OpenClaw`] is what the engine knows of it. [`setup`] plans the changes to its settings, and [`doctor`] checks them.
+//! [`OpenClaw`] is what the engine knows of it. [`setup`] plans the changes to its settings, [`doctor`] checks them,
+//! and [`uninstall`] plans the way out.
 
 pub mod doctor;
 mod jobs;
@@ -9,6 +10,7 @@ mod masks;
 mod pdf;
 pub mod setup;
 mod stubs;
+pub mod uninstall;
 
 use std::{env, path::PathBuf, sync::LazyLock};
 

@@ -64,6 +64,7 @@ pub(super) fn configuration(checks: &mut Checks, host: &Value, config: &Config) 
             GapKind::Runtime => ("runtimes", true),
             GapKind::Embedder => ("embedder", config.router.enabled),
             GapKind::Service => ("services", false),
+            GapKind::Owner => ("owner", true),
         };
         checks.add(check, Status::failure_if(fails), format!("{}: {}", gap.path, gap.problem), gap.fix);
     }
@@ -71,31 +72,6 @@ pub(super) fn configuration(checks: &mut Checks, host: &Value, config: &Config) 
     checks.pass("models", "Each is protected as it is called, also one that is added later.");
     checks.pass("runtimes", "Every model runs in OpenClaw itself.");
     checks.pass("embedder", "Memory search sends nothing to the cloud.");
-}
-
-/// In a channel, the owner is only whom the settings name.
-pub(super) fn owner(checks: &mut Checks, host: &Value, config: &Config) {
-    let owners: Vec<_> = host["commands"]["ownerAllowFrom"].as_array().into_iter().flatten().collect();
-    let channels = host["channels"].as_object().into_iter().flatten();
-    let channels = channels.filter(|(name, settings)| {
-        !matches!(name.as_str(), "defaults" | "modelByChannel") && settings["enabled"] != false
-    });
-    for (channel, _) in channels {
-        let applies = |owner: &&Value| {
-            owner
-                .as_str()
-                .and_then(|owner| owner.split_once(':'))
-                .is_none_or(|(own, _)| own.eq_ignore_ascii_case(channel))
-        };
-        if !owners.iter().any(applies) {
-            let message = format!(
-                "Nobody is the owner on {channel}, so /fogclaw, approvals and holds do not work there, and replies show \
-                 placeholders."
-            );
-            let fix = format!("Add \"{channel}:<your user id>\" to commands.ownerAllowFrom.");
-            checks.add("owner", Status::failure_if(config.guardian.enabled || owners.is_empty()), message, fix);
-        }
-    }
     checks.pass("owner", "Each channel has one.");
 }
 

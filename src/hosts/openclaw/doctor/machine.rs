@@ -40,7 +40,8 @@ pub(super) fn sandbox(checks: &mut Checks, config: &Config, host: &Value, state:
             router.bubblewrap.is_some() || router.sandbox.values().any(|level| level.enabled == Some(true));
         let message =
             format!("There is no sandbox, so you are asked before each command of a sensitive session: {fault}.");
-        let fix = "Install bubblewrap and allow user namespaces, or turn OpenClaw's own sandbox on.";
+        let own = "OpenClaw's own sandbox: set agents.defaults.sandbox.mode to \"all\".";
+        let fix = fault.fix().map_or_else(|| format!("Use {own}"), |fix| format!("{fix} Or use {own}"));
         checks.add("sandbox", Status::failure_if(was_chosen), message, fix);
     }
     if tried::sandbox_is_off(config, state) {

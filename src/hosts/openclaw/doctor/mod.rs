@@ -80,7 +80,6 @@ pub fn diagnose(facts: &Facts) -> Diagnosis {
     if let Some(config) = host::plugin(&mut checks, &facts.config.0) {
         host::hooks(&mut checks, &facts.config.0);
         host::configuration(&mut checks, &facts.config.0, &config);
-        host::owner(&mut checks, &facts.config.0, &config);
         trial::judge(&mut checks, &config, facts.recording.as_ref());
         machine::ner(&mut checks, &config);
         host::answers(&mut checks, &config, &facts.probes);

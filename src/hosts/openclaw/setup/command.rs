@@ -8,7 +8,7 @@ use std::{
 use napi_derive::napi;
 use serde_json::Value;
 
-use super::{Journal, Options, Plan, plan, undo};
+use super::{Gap, GapKind, Journal, Options, Plan, owner, plan, undo};
 use crate::{
     Error, Result,
     config::{self, Config},
@@ -29,6 +29,8 @@ pub struct SetupRequest {
     pub reviewer: Option<String>,
     /// Turns the router on, with this model.
     pub local: Option<String>,
+    /// Makes each an owner: `<channel>:<user id>`.
+    pub owners: Option<Vec<String>>,
 }
 
 /// What setup would do.
@@ -43,8 +45,7 @@ pub struct Proposal {
 }
 
 pub fn propose(request: &SetupRequest) -> Result<Proposal> {
-    let path = journal_path(Path::new(&request.state));
-    let journal = if path.exists() { config::parse(&config::read_json(&path)?)? } else { Journal::default() };
+    let journal = read_journal(Path::new(&request.state))?;
     let mut lines = Vec::new();
     let planned = if request.undo {
         undo(&request.config.0, &journal)
@@ -54,7 +55,8 @@ pub fn propose(request: &SetupRequest) -> Result<Proposal> {
         lines.extend(file.iter().map(|file| format!("Taking settings from {}\n", file.display())));
         let imported = file.as_deref().map(config::read_json).transpose()?;
         imported.as_ref().map(Config::load).transpose()?;
-        let options = Options { imported, settings: settings(request) };
+        let owners = request.owners.iter().flatten().map(|given| owner::entry(&request.config.0, given));
+        let options = Options { imported, settings: settings(request), owners: owners.collect::<Result<_>>()? };
         let planned = plan(&request.config.0, &options, &journal);
         Config::load(&planned.config["plugins"]["entries"]["fogclaw"]["config"])?;
         planned
@@ -74,6 +76,12 @@ fn settings(request: &SetupRequest) -> Vec<(Vec<String>, Value)> {
         .flatten()
         .flatten()
         .collect()
+}
+
+/// What setup has changed so far.
+pub fn read_journal(state: &Path) -> Result<Journal> {
+    let path = journal_path(state);
+    if path.exists() { config::parse(&config::read_json(&path)?) } else { Ok(Journal::default()) }
 }
 
 /// Keeps what `--undo` needs.
@@ -96,9 +104,13 @@ fn describe(planned: &Plan, undoing: bool) -> Vec<String> {
     let mut lines =
         vec![if planned.changes.is_empty() { "Nothing to change." } else { "Changes to openclaw.json:" }.into()];
     lines.extend(planned.changes.iter().map(|change| format!("  {change}")));
-    if !planned.gaps.is_empty() {
-        lines.push(if undoing { "\nLeft as you set it:" } else { "\nNot protected:" }.into());
+    let (unowned, open): (Vec<_>, Vec<_>) = planned.gaps.iter().partition(|gap| gap.kind == GapKind::Owner);
+    let describe_gap = |gap: &Gap| format!("  ! {}: {}\n    Fix: {}", gap.path, gap.problem, gap.fix);
+    for (heading, gaps) in
+        [(if undoing { "Left as you set it" } else { "Not protected" }, open), ("Still to do", unowned)]
+    {
+        lines.extend((!gaps.is_empty()).then(|| format!("\n{heading}:")));
+        lines.extend(gaps.into_iter().map(describe_gap));
     }
-    lines.extend(planned.gaps.iter().map(|gap| format!("  ! {}: {}\n    Fix: {}", gap.path, gap.problem, gap.fix)));
     lines
 }

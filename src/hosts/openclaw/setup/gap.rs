@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::embedder;
 use super::model::WRAPPER;
+use super::owner;
 use super::path::Path;
 use super::places::{ALLOW, ON_DEVICE, SERVICES};
 use super::reference::{Mention, mentions, search};
@@ -29,6 +30,8 @@ pub enum GapKind {
     Runtime,
     Embedder,
     Service,
+    /// Nobody is the owner on a channel.
+    Owner,
 }
 
 impl Gap {
@@ -38,7 +41,7 @@ impl Gap {
 }
 
 pub fn unprotected(config: &Value) -> Vec<Gap> {
-    let checks = [switched_off, models, acp, host_choices, embedders, services];
+    let checks = [switched_off, models, acp, host_choices, embedders, services, owner::missing];
     checks.iter().flat_map(|check| check(config)).collect()
 }
 

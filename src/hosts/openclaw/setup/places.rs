@@ -46,6 +46,34 @@ pub const SHARED_MODELS: &[&str] = &[
 pub const TASK_MODEL: &str = "plugins.entries.llm-task.config.defaultModel";
 pub const TASK_PROVIDER: &str = "plugins.entries.llm-task.config.defaultProvider";
 
+/// Objects that name a model in two members: where they are, the provider's member, and the model's.
+pub const SPLIT_MODELS: &[(&str, &str, &str)] = &[
+    ("plugins.entries.llm-task.config", "defaultProvider", "defaultModel"),
+    ("tools.media.models.*", "provider", "model"),
+];
+
+/// The list of the owners of all channels.
+pub const OWNERS: &str = "commands.ownerAllowFrom";
+
+/// Below a channel: the people who may write to the agent directly.
+pub const SENDERS: &[&str] = &["allowFrom.*", "dm.allowFrom.*", "accounts.*.allowFrom.*", "accounts.*.dm.allowFrom.*"];
+
+/// Other names by which an entry in a list of people may give its channel.
+pub const CHANNEL_ALIASES: &[(&str, &str)] = &[
+    ("gchat", "googlechat"),
+    ("google-chat", "googlechat"),
+    ("imsg", "imessage"),
+    ("internet-relay-chat", "irc"),
+    ("lark", "feishu"),
+    ("nc", "nextcloud-talk"),
+    ("nc-talk", "nextcloud-talk"),
+    ("teams", "msteams"),
+    ("tg", "telegram"),
+    ("twitch-chat", "twitch"),
+    ("zl", "zalo"),
+    ("zlu", "zalouser"),
+];
+
 /// Below `agents.defaults` and each agent: the models that may be chosen.
 pub const ALLOW: &str = "modelPolicy.allow";
 

@@ -10,7 +10,7 @@ use super::gap::{Gap, unprotected};
 use super::journal::{Edit, Journal};
 use super::model::{Model, WRAPPER, split_profile};
 use super::path::Path;
-use super::places::{PLUGIN, PLUGIN_SETTINGS};
+use super::places::{OWNERS, PLUGIN, PLUGIN_SETTINGS};
 use super::reference::mentions;
 use super::runtime::{foreign_runtime, has_openai_credential};
 use super::scope::Scope;
@@ -23,6 +23,8 @@ pub struct Options {
     pub imported: Option<Value>,
     /// Settings to write below `plugins.entries.fogclaw.config`, over whatever is there.
     pub settings: Vec<(Vec<String>, Value)>,
+    /// Entries to add to the list of owners.
+    pub owners: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -39,6 +41,7 @@ pub fn plan(config: &Value, options: &Options, journal: &Journal) -> Plan {
     let mut draft = Draft { config: config.clone(), journal: journal.clone() };
     take_prefix_off(&mut draft);
     enable_plugin(&mut draft, options);
+    add_owners(&mut draft, &options.owners);
     stay_in_own_runtime(&mut draft);
     if embedder::router_in(&draft.config).enabled {
         keep_side_calls_local(&mut draft);
@@ -92,6 +95,14 @@ fn enable_plugin(draft: &mut Draft, options: &Options) {
     let allowed = Path::new("plugins.allow");
     if draft.get(&allowed).is_some_and(|list| *list != json!([])) {
         draft.append(&allowed, json!(WRAPPER));
+    }
+}
+
+fn add_owners(draft: &mut Draft, owners: &[String]) {
+    let list = Path::new(OWNERS);
+    for owner in owners {
+        draft.set_if_absent(&list, json!([]));
+        draft.append(&list, json!(owner));
     }
 }
 

@@ -82,7 +82,12 @@ fn leftovers(config: &Value) -> Vec<Gap> {
         .filter(|mention| mention.model.as_ref().is_some_and(Model::is_wrapped))
         .map(|mention| {
             let problem = format!("This setting is your own, so it still names {}, which needs FogClaw.", mention.text);
-            Gap::new(GapKind::Model, &mention.path, problem, "Change or remove it before you uninstall FogClaw.")
+            Gap::new(
+                GapKind::Model,
+                &mention.path,
+                problem,
+                "Change it, or run `openclaw fogclaw uninstall`, which does.",
+            )
         })
         .collect()
 }

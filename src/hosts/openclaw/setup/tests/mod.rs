@@ -1,4 +1,5 @@
 mod gaps;
+mod owners;
 mod planning;
 mod undoing;
 

@@ -65,6 +65,7 @@ fn flags_win_over_the_configuration_which_wins_over_the_import() {
     let options = Options {
         imported: Some(json!({ "guardrail_mode": "warn", "revealToOwner": false, "router": { "enabled": true } })),
         settings: vec![(vec!["router".into(), "local".into()], json!("a/new"))],
+        ..Options::default()
     };
     let plan = planned_with(&json!({ "plugins": { "entries": { "fogclaw": { "config": own } } } }), &options);
     let expected =
