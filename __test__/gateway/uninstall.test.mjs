@@ -79,7 +79,7 @@ test("after uninstall the plugin is gone, the settings are as before, and the st
     jobs
       .filter(({ name }) => /^(Mail|Poem)$/.test(name))
       .map(described)
-      .sort(),
+      .toSorted(),
     [
       ["Mail", false, undefined],
       ["Poem", true, "spare/other"],

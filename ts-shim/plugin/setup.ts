@@ -48,4 +48,5 @@ export async function setup(options: {
   console.log(
     "\nDone. If the gateway is running, restart it: openclaw gateway restart\nTo check the result: openclaw fogclaw doctor",
   );
+  console.log("To remove FogClaw, and leave an agent that works: openclaw fogclaw uninstall");
 }
