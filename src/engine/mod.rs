@@ -26,6 +26,7 @@ mod own_tools;
 mod owner;
 mod prompt;
 mod questions;
+pub mod removal;
 mod reply;
 mod request;
 mod result;
