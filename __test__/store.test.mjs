@@ -114,6 +114,9 @@ for (const sample of fs.readdirSync(SAMPLES)) {
     ]);
     const fetching = await session.call("web_fetch", { url: "https://example.com/?[CREDIT_CARD_1]" });
     assert.equal(fetching.question, undefined);
+    // No rule takes this for an address.
+    assert.equal(await new Session({}, { state, key: "new" }).result("ann@example.org:/srv"), "[EMAIL_1]:/srv");
+    assert.match(await session.say("find ann@example.org"), /agent:main:test.*\[EMAIL_1\]/);
     assert.match(await session.say("status"), /on hold/);
     assert.match(await clinic.say("status"), /sensitive, by the rule `health_data`/);
     assert.equal(records().ok, true);

@@ -57,10 +57,10 @@ fn sources() -> Vec<(PathBuf, String)> {
 /// The top-level modules that a file's code names.
 fn used_by(source: &str) -> Vec<String> {
     let code = Regex::new(r"(?m)^\s*//.*").unwrap().replace_all(source, "");
-    let mut used = Vec::new();
+    let (tokens, mut used) = (Regex::new(r"\w+|\S").unwrap(), Vec::new());
     for rest in code.split("crate::").skip(1) {
         let (mut depth, mut starts_item) = (0, true);
-        for token in Regex::new(r"\w+|\S").unwrap().find_iter(rest).map(|token| token.as_str()) {
+        for token in tokens.find_iter(rest).map(|token| token.as_str()) {
             match token {
                 "{" => depth += 1,
                 "}" => depth -= 1,

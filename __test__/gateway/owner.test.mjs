@@ -137,7 +137,7 @@ test("a job asks when it is made, and not at night", async () => {
   lab.cloud.script(searched("web_fetch", { url }), DONE);
   const { jobs } = await lab.owner.call("cron.list", {});
   await lab.owner.call("cron.run", { id: jobs.find(({ name }) => name === "nightly").id, mode: "force" });
-  await until(() => lab.cloud.requests.length > 1, "the job");
+  await until(() => lab.cloud.requests.some(resultIn), "the job");
   assert.match(decodeURIComponent(lab.local.take()[0]?.path), /to=night@example\.org/);
   assert.equal(lab.owner.approvals.length, 1);
   assert.doesNotMatch(wire(lab.cloud.take()), /night@/);
@@ -177,15 +177,8 @@ test("no model sees a command or its answer", async () => {
 });
 
 test("in a group, or from the model, a verb changes nothing and shows nothing", async () => {
-  const count = telegram.sent.length;
-  telegram.say("/fogclaw allow Tom Baker", telegram.group, STRANGER);
-  telegram.say("/fogclaw find Tom Baker", telegram.group, STRANGER);
-  for (const verb of ["allow Tom Baker", "find Tom Baker"]) telegram.say(`/fogclaw ${verb}`, telegram.group);
-  await until(
-    () => telegram.sent.slice(count).filter(({ text }) => /direct chat/.test(text)).length === 2,
-    "two refusals",
-  );
-  assert.doesNotMatch(JSON.stringify(telegram.sent.slice(count)), /Baker|passes/);
+  assert.match(await onTelegram("/fogclaw allow Tom Baker", telegram.group, STRANGER), /requires authorization/);
+  assert.match(await onTelegram("/fogclaw show SECRET_1", telegram.group), /^Send .* in your direct chat/);
 
   const bin = path.join(lab.state, "extensions/fogclaw/dist/bin.js");
   const { cloud } = await lab.turn(
@@ -200,7 +193,7 @@ test("in a group, or from the model, a verb changes nothing and shows nothing", 
     { text: "/fogclaw allow Tom Baker" },
   );
   assert.match(cloud, /owner's alone/);
-  assert.doesNotMatch((await lab.turn("Is Tom Baker in?", "later")).cloud.replace(/allow Tom Baker/g, ""), /Baker/);
+  assert.doesNotMatch((await lab.turn("Is Tom Baker in?", "later")).cloud, /Baker/);
 });
 
 test("an approval for a group's run has no real value", async () => {
@@ -219,6 +212,7 @@ test("after forget --value no file of ours holds the value, and the history does
   const value = "erase.me@example.org";
   await lab.turn(`Write to ${value}`, "erase", { text: "Done for [EMAIL_1]" });
   assert.match((await lab.cli("fogclaw", "find", value)).stdout, /agent:main:erase[^]*typed in a message/);
+  assert.match((await lab.cli("fogclaw", "model", "pull")).stdout, /nothing to download/);
   const { text } = await lab.turn(`/fogclaw forget --value ${value}`, "erase");
   assert.match(text, /^Receipt/);
   assert.doesNotMatch(text + (await lab.turn("And?", "erase")).cloud, /erase\.me/);

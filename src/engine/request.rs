@@ -6,6 +6,7 @@ use napi_derive::napi;
 
 use super::{
     Change, Engine, GUIDANCE, MaskedIn, ModelFacts, Models, Part, Prompt, Run, Segment, SessionNames, Summary,
+    owner::without_verbs,
 };
 use crate::{
     Error, Result,
@@ -83,6 +84,11 @@ impl Engine {
         let segments = std::mem::take(&mut request.segments);
         let (names, cwd) = (&request.session, request.cwd.as_deref().map(Path::new));
         let mut draft = Draft { changed: vec![false; segments.len()], segments };
+        for index in 0..draft.segments.len() {
+            let Segment { text, part, .. } = &draft.segments[index];
+            draft
+                .set(index, matches!(part, Part::Prompt | Part::Relayed).then(|| without_verbs(text, *part)).flatten());
+        }
         self.unmask_history(names, &mut draft, cwd)?;
 
         let mut prepared = Prepared { model: request.model.clone(), reveals, ..Prepared::default() };

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use napi_derive::napi;
 
-use super::{Change, Engine, MaskedIn, PastCall, Seen, SessionNames, access};
+use super::{Change, Engine, MaskedIn, Part, PastCall, Seen, SessionNames, access, owner::without_verbs};
 use crate::{
     Result,
     audit::{Event, Subject},
@@ -76,7 +76,12 @@ impl Engine {
         let tool = real.tool.as_str();
         let content: Vec<_> = result.content.iter().map(|text| &text[..]).collect();
 
-        let withheld = self.router.screen_result(names, &real, &content)?;
+        let mut withheld = self.router.screen_result(names, &real, &content)?;
+        for (rest, text) in
+            withheld.iter_mut().zip(&content).filter(|_| real.is(Role::Sessions) && !real.is(Role::Memory))
+        {
+            *rest = without_verbs(rest.as_deref().unwrap_or(text), Part::Result).or(rest.take());
+        }
         let screened: Vec<_> = withheld.iter().zip(&content).map(|(new, old)| new.as_deref().unwrap_or(old)).collect();
         let hidden = self.hide_result(names, call, cwd, &screened)?;
         let passed = hidden.iter().zip(&screened).map(|(new, old)| new.as_deref().unwrap_or(old).to_vec());

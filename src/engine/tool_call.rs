@@ -134,7 +134,7 @@ impl Engine {
             Guarded::Run => {}
             Guarded::Refuse(refusal) => return Ok(Step::Refuse(refusal)),
             Guarded::Ask(question, escalation) => {
-                checking.asked.matters.push((question, Matter::Escalation(escalation)))
+                checking.asked.matters.push((question, Matter::Escalation(escalation)));
             }
         }
         Ok(Step::Next)

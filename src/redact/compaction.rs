@@ -32,6 +32,9 @@ pub struct Compaction {
 const SHORTEST_IN_PROSE: usize = 6;
 
 /// A pattern over the bytes of a folded text.
+///
+/// # Panics
+/// If it is not valid.
 pub fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?-u){source}")).expect("the tests run it")
 }

@@ -40,7 +40,8 @@ impl Redactor {
     /// A whole reply as its reader may see it.
     pub fn restore_reply(&self, names: &SessionNames, text: &[u16], to_owner: bool) -> Result<Text> {
         self.restore_with(names, text, to_owner, |session, shown, mut restored| {
-            if restored.extract_if(.., |_, label| *label == LITERAL).count() > 0 {
+            if restored.values().any(|label| *label == LITERAL) {
+                restored.retain(|_, label| *label != LITERAL);
                 session.note_literal_lines(shown)?;
             }
             session.add_step(StepKind::Shown, "", &restored)

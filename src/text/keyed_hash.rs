@@ -33,6 +33,7 @@ impl Key {
     }
 
     /// HMAC-SHA-256.
+    #[expect(clippy::missing_panics_doc, reason = "it cannot")]
     pub fn digest(&self, data: &[u8]) -> [u8; 32] {
         let mac = Hmac::<Sha256>::new_from_slice(&self.0).expect("HMAC takes a key of any length");
         mac.chain_update(data).finalize().into_bytes().into()

@@ -1,11 +1,18 @@
 // `openclaw fogclaw …`
-import { addon } from "../addon.js";
+import { addon, json } from "../addon.js";
 import { doctor } from "./doctor.js";
 import { messageOf, stateFolder, type PluginApi } from "./host.js";
 import { confirm, setup } from "./setup.js";
 import { uninstall } from "./uninstall.js";
 
 const FORWARDED = {
+  hide: "Hide a text from now on, in every session",
+  allow: "Let a text pass from now on, in every session",
+  last: "Print what the last turn hid, restored, blocked and kept local",
+  show: "Print the value behind a placeholder",
+  find: "Print where a person's values are kept, and where they went",
+  approvals: "List the standing approvals, or take one back",
+  model: "Download the model that finds names (pull)",
   audit: "Check the audit trails (verify), or print their records (list)",
   report: "Write one HTML file of what was hidden, blocked and kept local",
 };
@@ -20,14 +27,22 @@ function action<Options>(run: (options: Options) => Promise<void>): (options: Op
 }
 
 /** The addon parses these commands, which the `fogclaw` command has too. */
-async function forward(words: string[]): Promise<void> {
-  const { output, code } = addon.runInHost(words, await stateFolder(), "null");
+async function forward(api: PluginApi, words: string[]): Promise<void> {
+  const { output, code } = addon.runInHost(words, await stateFolder(), json(api.pluginConfig));
   await new Promise((written) => (code > 1 ? process.stderr : process.stdout).write(output, written));
   process.exitCode = code;
 }
 
-async function forget({ session, all, yes }: { session?: string; all?: boolean; yes?: boolean }): Promise<void> {
-  if (session && all) throw new Error("Give --session or --all, not both.");
+interface Forgetting {
+  value?: string[];
+  session?: string;
+  all?: boolean;
+  yes?: boolean;
+}
+
+async function forget(api: PluginApi, { value, session, all, yes }: Forgetting): Promise<void> {
+  if ([value, session, all].filter(Boolean).length > 1) throw new Error("Give one of --value, --session and --all.");
+  if (value) return forward(api, ["forget", `--value=${value.join(" ")}`]);
   const question = `Forget the values of ${session ?? "every session"}? Their placeholders can then never be restored.`;
   if (!yes && !(await confirm(question))) return console.log("Nothing was changed.");
   console.log(`Values forgotten: ${addon.forget(await stateFolder(), session)}.`);
@@ -66,15 +81,16 @@ export function registerCommands(api: PluginApi): void {
         command
           .helpOption(false)
           .allowUnknownOption()
-          .action(action((words: string[]) => forward([name, ...words])));
+          .action(action((words: string[]) => forward(api, [name, ...words])));
       }
       fogclaw
         .command("forget")
         .description("Remove hidden values from the store and the disk")
+        .option("--value <text...>", "One person's, in every session and in the audit trails, with a receipt")
         .option("--session <key>", "Those of one session, by its key or the key's last part")
         .option("--all", "Those of every session, which is the default")
         .option("-y, --yes", "Do not ask")
-        .action(action(forget));
+        .action(action((options: Forgetting) => forget(api, options)));
     },
     { descriptors: [root] },
   );

@@ -93,8 +93,8 @@ fn destinations(summary: &Summary) -> Result<Markup> {
                 table.calls {
                     thead { tr { @for title in ["Destination", "Calls", "Real values put back"] { th { (title) } } } }
                     tbody { @for (name, destination) in &summary.destinations {
-                        @let values = Vec::from_iter(destination.values.iter().map(|(label, count)| format!("{count} {label}")));
-                        tr { td { (shown(name)?) } td { (chart::number(destination.calls)) } td { (values.join(", ")) } }
+                        @let values = destination.values.iter().map(|(label, count)| format!("{count} {label}"));
+                        tr { td { (shown(name)?) } td { (chart::number(destination.calls)) } td { (values.collect::<Vec<_>>().join(", ")) } }
                     } }
                 }
             }

@@ -2,12 +2,14 @@
 //!
 //! Answers are Markdown, with each value and each command in a code span, so that no channel takes one for markup.
 
+mod history;
 mod last;
 mod person;
 mod requests;
 mod status;
 mod verb;
 
+pub(super) use history::without_verbs;
 use napi_derive::napi;
 pub use verb::Verb;
 

@@ -33,7 +33,7 @@ impl Engine {
         }
         let mut records = 0;
         self.audit.records(&Filter::default(), |mut record| {
-            records += usize::from(scrub_record(&mut record.fields, &scrub))
+            records += usize::from(scrub_record(&mut record.fields, &scrub));
         })?;
         let notes =
             self.store.transact(|store| store.count_mentions(&scrub))? + self.scrubbed_documents(&person)?.len();

@@ -131,9 +131,9 @@ fn a_question_has_no_value_where_somebody_else_could_read_it() {
     let mut in_group = practice(json!({}));
     in_group.run.direct = false;
     in_group.prompt("Go on");
-    let copies = |to| json!({ "approvals": { "plugin": { "enabled": true, "mode": "both", "targets": [{ "channel": "telegram", "to": to }] } } });
+    let forwarding = |to| json!({ "approvals": { "plugin": { "enabled": true, "mode": "both", "targets": [{ "channel": "telegram", "to": to }] } } });
     let [copied, own] = ["-100123", "4242"].map(|to| {
-        let mut agent = Agent::in_openclaw(json!({}), copies(to));
+        let mut agent = Agent::in_openclaw(json!({}), forwarding(to));
         agent.prompt("Write to everyone");
         agent.read("patients.csv", &patients());
         agent

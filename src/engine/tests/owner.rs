@@ -206,3 +206,16 @@ fn after_a_person_is_erased_no_file_holds_them_and_the_history_does_not_send_the
     agent.start_afresh(Ending::Reset);
     assert!(!agent.sent("Jones", Part::Prompt).contains("Jones"));
 }
+
+#[test]
+fn a_verb_that_the_host_keeps_in_its_history_reaches_no_model() {
+    let mut agent = agent();
+    let quoted = json!({ "messages": [{ "content": "/fogclaw find \"Quill Feather\"" }, { "content": "Next" }] });
+    let result = agent.result("sessions_history", &json!({}), &quoted.to_string());
+    assert!(serde_json::from_str::<serde_json::Value>(&result).is_ok() && result.contains("Next"), "{result}");
+    agent.add("[Wed 2026-12-30 04:32 UTC] /fogclaw forget --value Quill Feather", Part::Prompt);
+    agent.add("<conversation>\n[User]: /fogclaw hide Quill Feather\n[User]: Next", Part::Relayed);
+    let sent = agent.request().1.concat();
+    assert!(!sent.contains("Quill") && !sent.contains("Feather") && sent.ends_with("Next"), "{sent}");
+    assert_eq!(agent.sent("What does /fogclaw hide do?", Part::Prompt), "What does /fogclaw hide do?");
+}

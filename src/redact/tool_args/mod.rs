@@ -124,13 +124,13 @@ impl Session<'_> {
             names.insert(name.clone());
         }
         let tally = values.values().collect();
-        let mut restorer = Restorer::new(self.vault, &names, marked.written.folder());
-        let texts = match restorer.fields(marked.written, fields) {
+        let mut filler = Restorer::new(self.vault, &names, marked.written.folder());
+        let texts = match filler.fields(marked.written, fields) {
             Ok(texts) => texts,
             Err(cause) => return Ok(Restored { tally, ..Restored::refuse(&cause.advice()) }),
         };
         // A value comes back in its new spelling when the file is read or the URL is echoed.
-        for (name, spelled) in restorer.written {
+        for (name, spelled) in filler.written {
             self.vault.note_written(&name, &spelled);
         }
         let clearing = Clearing::new(self, permit, marked, &values)?;

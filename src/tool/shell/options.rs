@@ -40,6 +40,11 @@ impl<'a> Parsed<'a> {
             if arg.text == "--" {
                 return Some(&args[1..]);
             }
+            let setting = args.get(1).filter(|value| !value.splits).map(|value| format!("{}:{}", arg.text, value.text));
+            if setting.is_some_and(|setting| rule.settings.0.iter().any(|pattern| matches(pattern, &setting))) {
+                args = &args[2..];
+                continue;
+            }
             let before = self.options.len();
             args = &args[self.option(args, rule)..];
             let known = |(name, _): &(String, _)| rule.valued.has(name) || rule.switches.has(name);

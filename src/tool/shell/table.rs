@@ -37,6 +37,8 @@ pub struct Rule {
     pub valued: List,
     /// Options without a value that may precede a subcommand or a wrapped command. Any other there is destructive.
     pub switches: List,
+    /// Patterns for what may stand there too, each an option and its value with `:` between them.
+    pub settings: List,
     /// Options that make it destructive, for its subcommands too. A word without a dash is a pattern for operands.
     pub destructive: List,
     /// Options that make it mutating.
