@@ -116,7 +116,7 @@ impl Engine {
             };
             shown.push(fitted(&text, room));
         }
-        let written = Vec::from_iter(asked.matters.iter().map(|(question, _)| fitted(question, room)));
+        let written = asked.matters.iter().map(|(question, _)| fitted(question, room)).collect::<Vec<_>>();
         let id = self.questions.last_id.fetch_add(1, Ordering::Relaxed);
         self.questions.unapproved.insert(asked.call_id.clone(), written.join("\n"));
         self.questions.open.insert(id, Arc::new(asked));

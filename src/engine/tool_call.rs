@@ -223,7 +223,8 @@ impl Engine {
             (checking.given, checking.asked.delivery.is_none() && checking.asked.matters.is_empty());
         let restored = if is_plain && real.command().is_none() {
             let hidden = Call { params: self.redactor.hide_all(&given.run.session, &real.params)?, ..real.clone() };
-            let fields = Vec::from_iter(hidden.strings().map(|text| Field { path: String::new(), text: text.into() }));
+            let fields =
+                hidden.strings().map(|text| Field { path: String::new(), text: text.into() }).collect::<Vec<_>>();
             self.redactor.restore_arguments(self.permit(given), &hidden, &fields)?
         } else {
             Restored::default()

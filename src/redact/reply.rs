@@ -85,7 +85,7 @@ impl Redactor {
     pub fn pass_answer(&self, answer: &str) -> Result<()> {
         self.store.transact(|store| {
             let key = store.key()?;
-            store.pass_answer(&Vec::from_iter(answer.lines().map(|line| line_digest(&key, line))))
+            store.pass_answer(&answer.lines().map(|line| line_digest(&key, line)).collect::<Vec<_>>())
         })
     }
 

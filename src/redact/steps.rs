@@ -55,7 +55,7 @@ impl Session<'_> {
     /// Adds a step, if it is about any value.
     pub(super) fn add_step(&self, kind: StepKind, place: &str, placeholders: &Placeholders) -> Result<()> {
         let Some(id) = self.id.filter(|_| !placeholders.is_empty()) else { return Ok(()) };
-        self.store.add_step(id, kind, place, &Vec::from_iter(placeholders.keys().map(|name| &**name)))
+        self.store.add_step(id, kind, place, &placeholders.keys().map(|name| &**name).collect::<Vec<_>>())
     }
 
     /// Every step of a kind, oldest first.

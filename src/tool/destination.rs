@@ -85,7 +85,7 @@ pub struct Place {
 impl Place {
     /// What calls have in common that differ only in their values and their prose.
     pub fn kind(&self) -> String {
-        let addresses = Vec::from_iter(self.addresses.iter().map(String::as_str)).join(", ");
+        let addresses = self.addresses.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
         if addresses.is_empty() { self.way.clone() } else { format!("{} ({addresses})", self.way) }
     }
 
@@ -166,7 +166,7 @@ fn of_command(call: &Call, command: &str, action: &Action) -> Destination {
     let sole = reached.first().filter(|first| is_alone && !outlets.unnamed && reached.iter().all(|to| to == *first));
     Destination::Elsewhere(sole.cloned().flatten().unwrap_or_else(|| Place {
         name: if is_alone { command.into() } else { call.params.to_string() },
-        way: Vec::from_iter(outlets.programs.iter().map(String::as_str)).join(" + "),
+        way: outlets.programs.iter().map(String::as_str).collect::<Vec<_>>().join(" + "),
         addresses: addresses(call),
         is_open: true,
         loopback: None,

@@ -93,7 +93,7 @@ impl<'a> Clearing<'a> {
         if !matches!(self.permit.author, Author::Job | Author::Relay) {
             return Ok(false);
         }
-        let (value, mut addresses) = (self.value(name), Vec::from_iter(place.addresses.iter().map(String::as_str)));
+        let (value, mut addresses) = (self.value(name), place.addresses.iter().map(String::as_str).collect::<Vec<_>>());
         let by_file = !label.is_secret() || !place.is_vague();
         addresses.extend(addresses.is_empty().then_some(job::NO_ADDRESS));
         for address in addresses {
@@ -159,7 +159,7 @@ impl<'a> Clearing<'a> {
     fn approval(&self, needed: Placeholders, Target { place, verb, words }: &Target, kind: Digest) -> Result<Approval> {
         let (others, sources) = self.batch(&needed);
         let own = needed.iter().filter(|(_, label)| !label.is_secret() || !place.is_vague());
-        let labels = BTreeSet::from_iter(needed.values().map(Label::as_str));
+        let labels = needed.values().map(Label::as_str).collect::<BTreeSet<_>>();
         let files: BTreeSet<_> = needed.keys().flat_map(|name| self.files_with(name)).map(source_of).collect();
         let what = match Vec::from_iter(files).join(", ") {
             files if files.is_empty() => format!("{} ({})", counted(needed.len()), Vec::from_iter(labels).join(", ")),

@@ -50,7 +50,7 @@ impl Clearing<'_> {
         }
         let list = |base: &Path| {
             let names = files.iter().map(|file| file.strip_prefix(base).unwrap_or(file).to_string_lossy());
-            self.marked.as_written(&Vec::from_iter(names).join(", "))
+            self.marked.as_written(&names.collect::<Vec<_>>().join(", "))
         };
         let place = Place { name: list("".as_ref()), way: list("".as_ref()), ..Place::default() };
         self.decide(

@@ -90,7 +90,7 @@ impl Clearing<'_> {
             permits,
             description: format!(
                 "let a job send {} {to}",
-                Vec::from_iter(own.into_iter().chain(in_files.clone())).join(", ")
+                own.into_iter().chain(in_files.clone()).collect::<Vec<_>>().join(", ")
             ),
             is_for_job: true,
             ..Grant::default()
