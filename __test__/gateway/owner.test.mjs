@@ -86,7 +86,7 @@ test("a mailing to 20 people takes one approval, which shows who gets it", async
   const letters = people.map((_, n) => exec(`sh mailer '[EMAIL_${n + 1}]' 'Your check-up is due'`));
   const script = [read("patients.csv"), { calls: letters.slice(0, 18) }, ...letters.slice(18), DONE];
   const { asked, cloud } = await turnAnswering("allow-once", "Remind everyone", "mailing", ...script);
-  assert.deepEqual(lab.read("outbox.txt").trim().split("\n").sort(), people.toSorted());
+  assert.deepEqual(lab.read("outbox.txt").trim().split("\n").toSorted(), people.toSorted());
   assert.equal(asked.length, 1);
   assert.match(asked[0], /patient1@example\.org[^]*19 more from patients\.csv: patient2@example\.org/);
   assert.doesNotMatch(cloud, /patient\d/);

@@ -201,7 +201,7 @@ export class Lab {
 export const wire = (requests) => JSON.stringify(requests.map(({ path: url, body }) => [url, body]));
 
 /** The last tool result in a request. */
-export const resultIn = ({ body }) => JSON.stringify(body.messages.findLast(({ role }) => role === "tool")?.content);
+export const resultIn = ({ body }) => JSON.stringify(body.messages?.findLast(({ role }) => role === "tool")?.content);
 
 /** A step that calls a tool behind tool search. */
 export const searched = (id, args) => ({ tool: "tool_call", args: { id, args } });
