@@ -1,12 +1,19 @@
 // Runs Node with the given arguments where the real OpenClaw can run: with a debug build of the plugin, a Node
 // that is new enough, and, where the system allows it, no network but loopback. With --release first, the build
-// is a release build.
+// is a release build. With --agents, the coding agents are installed too.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { CACHE, fail, isInstalled, ROOT, run } from "./run.mjs";
 
 const { openclawVersion } = JSON.parse(fs.readFileSync(path.join(ROOT, "package.json"), "utf8")).openclaw.build;
+
+const AGENTS = [
+  "@anthropic-ai/claude-code@2.1.358",
+  "@openai/codex@0.177.3",
+  "@google/gemini-cli@0.72.0",
+  "opencode-ai@1.19.5",
+];
 
 /** @returns {string} A Node that OpenClaw runs on. */
 function hostNode() {
@@ -27,12 +34,23 @@ function hostNode() {
 
 const node = hostNode();
 const host = path.join(CACHE, `openclaw-${openclawVersion}`);
-const env = { ...process.env, OPENCLAW_HOST: host, PATH: path.dirname(node) + path.delimiter + process.env.PATH };
+const clients = path.join(CACHE, `agents-${AGENTS.map((name) => name.split("@").at(-1)).join("-")}`);
+const env = {
+  ...process.env,
+  OPENCLAW_HOST: host,
+  CLIENTS: clients,
+  PATH: path.dirname(node) + path.delimiter + process.env.PATH,
+};
 if (!fs.existsSync(path.join(host, "node_modules/.package-lock.json"))) {
   fs.mkdirSync(host, { recursive: true });
   run("npm", ["install", "--prefix", host, "--ignore-scripts", `openclaw@${openclawVersion}`], { env });
 }
 const args = process.argv.slice(2);
+if (args[0] === "--agents" && args.shift() && !fs.existsSync(path.join(clients, "node_modules/.package-lock.json"))) {
+  fs.mkdirSync(clients, { recursive: true });
+  // Two of them put their program in place with a script.
+  run("npm", ["install", "--prefix", clients, "--ignore-scripts=false", ...AGENTS], { env });
+}
 run(process.execPath, ["scripts/build.mjs", ...(args[0] === "--release" ? [args.shift()] : [])]);
 
 const loopbackOnly = ["--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];

@@ -1,4 +1,4 @@
-// Every test: Rust, then the library and the command on this Node, then the plugin in the real OpenClaw.
+// Every test: Rust, then the library and the command on this Node, then the real agents and the real OpenClaw.
 import { availableParallelism } from "node:os";
 import { installPrograms } from "./programs.mjs";
 import { run, testsIn } from "./run.mjs";
@@ -8,4 +8,5 @@ await installPrograms();
 run("cargo", ["test", "--locked"]);
 // Node would leave one core idle, which on two cores is half of them.
 run(process.execPath, ["--test", `--test-concurrency=${availableParallelism()}`, ...testsIn("__test__")]);
-run(process.execPath, ["scripts/in-lab.mjs", "--test", "--test-concurrency=1", ...testsIn("__test__/gateway")]);
+const inLab = [...testsIn("__test__/agents"), ...testsIn("__test__/gateway")];
+run(process.execPath, ["scripts/in-lab.mjs", "--agents", "--test", "--test-concurrency=1", ...inLab]);

@@ -9,7 +9,7 @@ use regex::Regex;
 
 const BASICS: &str = "text label fs error config Error Result";
 const BELOW_THE_ENGINE: &str = "shell models detect conversation tool store audit sandbox redact guard route";
-const MAY_USE: [(&str, &str); 20] = [
+const MAY_USE: [(&str, &str); 22] = [
     ("text", ""),
     ("label", ""),
     ("fs", ""),
@@ -28,9 +28,11 @@ const MAY_USE: [(&str, &str); 20] = [
     ("route", "detect models conversation tool store"),
     ("engine", BELOW_THE_ENGINE),
     ("hosts", "engine"),
-    ("cli", "engine hosts"),
-    // The command is started by Node.
-    ("node", "engine hosts cli"),
+    ("protocol", "conversation"),
+    ("proxy", "engine protocol hosts"),
+    // The command starts the proxy, and Node starts both.
+    ("cli", "engine hosts proxy"),
+    ("node", "engine hosts proxy cli"),
 ];
 
 /// Each file that is not a test, by its path under `src`, less the tests at its end.

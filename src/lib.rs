@@ -2,7 +2,8 @@
 //!
 //! An [`engine::Engine`] has one entry point for each event of a conversation, and alone knows the order of the steps.
 //! The steps are in [`detect`], [`redact`], [`route`], [`tool`] and [`guard`]. What is particular to an agent is in
-//! [`hosts`], and [`cli`] and `node` are front ends. `docs/architecture.md` says which module may use which.
+//! [`hosts`], and to a provider in [`protocol`]. [`proxy`], [`cli`] and `node` are front ends.
+//! `docs/architecture.md` says which module may use which.
 
 pub mod audit;
 pub mod cli;
@@ -19,6 +20,8 @@ pub mod label;
 mod layers;
 pub mod models;
 mod node;
+pub mod protocol;
+pub mod proxy;
 pub mod redact;
 pub mod route;
 pub mod sandbox;

@@ -242,7 +242,17 @@ export interface OwnerCommand {
 
 /** Where a text stands in a model request. */
 export type Part =
-  "system" | "tool" | "prompt" | "relayed" | "result" | "unseenResult" | "reply" | "work" | "arguments" | "block";
+  | "system"
+  | "tool"
+  | "prompt"
+  | "relayed"
+  | "result"
+  | "unseenResult"
+  | "rawResult"
+  | "reply"
+  | "work"
+  | "arguments"
+  | "block";
 
 /** What to send, and where. */
 export interface Prepared {

@@ -4,6 +4,7 @@
 
 mod chunks;
 mod destination;
+mod doctor;
 mod guard;
 mod in_host;
 mod input;
@@ -18,7 +19,9 @@ mod redact;
 mod report;
 mod restore;
 mod route;
+mod run;
 mod scan;
+mod serve;
 mod trails;
 
 use std::{
@@ -33,6 +36,7 @@ use crate::{
     config::{self, Config},
     engine::stateless::Policy,
     hosts::openclaw,
+    text::utf8,
 };
 
 pub use in_host::{Outcome, run_in_host};
@@ -41,12 +45,13 @@ const CLEAN: u8 = 0;
 const FOUND: u8 = 1;
 const FAILED: u8 = 2;
 
-/// Finds, hides and restores personal data and secrets in text files.
+/// Keeps personal data and secrets from an agent's model, and finds, hides and restores them in text files.
 #[derive(Parser)]
 #[command(
     name = "fogclaw",
     version,
     after_help = format!("Examples:
+  fogclaw run -- claude
   fogclaw scan .env notes.md
   git diff | fogclaw scan
   fogclaw redact app.log --mapping values.json > clean.log
@@ -69,6 +74,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start an agent behind a proxy of its own, as in `fogclaw run -- claude`
+    Run(run::Arguments),
+    /// Run a proxy on 127.0.0.1, and print its URL
+    Serve(serve::Arguments),
+    /// Check that the proxy protects with your settings. Exits with 1 if it does not
+    Doctor(doctor::Arguments),
     /// List what is found, without the values. Exits with 1 if any of it would be hidden
     Scan(scan::Arguments),
     /// Print a text with its values replaced by placeholders
@@ -97,20 +108,26 @@ pub fn run(arguments: Vec<String>) -> u8 {
     })
 }
 
-fn dispatch(arguments: &Arguments) -> Result<u8> {
-    let file = arguments.config.as_deref().or(Some(Path::new(config::FILE_NAME)).filter(|file| file.exists()));
-    let settings = file.map(config::read_json).transpose()?.unwrap_or_default();
-    let policy = Policy::new(Config::load(&settings)?);
-    match &arguments.command {
-        Command::Scan(scan) => scan::run(scan, &policy, arguments.json),
-        Command::Redact(redact) => redact::run(redact, &policy, arguments.json).map(|()| CLEAN),
-        Command::Explain(explain) => guard::explain(explain, &policy.config, arguments.json).map(|()| CLEAN),
-        Command::Evaluate(evaluate) => guard::evaluate(evaluate, arguments.json).map(|()| CLEAN),
-        Command::Route(route) => route::run(route, &policy, arguments.json).map(|()| CLEAN),
-        Command::Restore(restore) => restore::run(restore, arguments.json).map(|()| CLEAN),
+fn dispatch(Arguments { command, json, config }: &Arguments) -> Result<u8> {
+    let (json, named) = (*json, config.as_deref());
+    let settings = || {
+        let file = named.or(Some(Path::new(config::FILE_NAME)).filter(|file| file.exists()));
+        Ok::<_, Error>(file.map(config::read_json).transpose()?.unwrap_or_default())
+    };
+    let policy = || Ok::<_, Error>(Policy::new(Config::load(&settings()?)?));
+    match command {
+        Command::Run(own) => run::run(own, serve::settings(named, &own.state)?),
+        Command::Serve(own) => serve::run(own, serve::settings(named, &own.state)?, json).map(|()| CLEAN),
+        Command::Doctor(own) => doctor::run(own, serve::settings(named, &own.state), json),
+        Command::Scan(scan) => scan::run(scan, &policy()?, json),
+        Command::Redact(redact) => redact::run(redact, &policy()?, json).map(|()| CLEAN),
+        Command::Explain(explain) => guard::explain(explain, &policy()?.config, json).map(|()| CLEAN),
+        Command::Evaluate(evaluate) => guard::evaluate(evaluate, json).map(|()| CLEAN),
+        Command::Route(route) => route::run(route, &policy()?, json).map(|()| CLEAN),
+        Command::Restore(restore) => restore::run(restore, json).map(|()| CLEAN),
         Command::Shared(command) => {
             let Outcome { output, code } =
-                in_host::run(command, &openclaw::state_folder(), &settings, "fogclaw", arguments.json)?;
+                in_host::run(command, &openclaw::state_folder(), &settings()?, "fogclaw", json)?;
             print(&output).map(|()| code)
         }
     }
@@ -127,11 +144,4 @@ fn print_bytes(bytes: &[u8]) -> Result<()> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::file("standard output")(error)),
         _ => Ok(()),
     }
-}
-
-/// Vectorised, which `String::from_utf16_lossy` is not.
-fn utf8(text: &[u16]) -> String {
-    let mut converted = "\0".repeat(text.len() * 3);
-    let length = encoding_rs::mem::convert_utf16_to_str(text, &mut converted);
-    converted[..length].into()
 }

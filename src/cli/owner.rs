@@ -9,7 +9,7 @@ use super::trails::Place;
 use crate::{
     Error, Result,
     engine::{Engine, SessionNames, Verb},
-    hosts::openclaw::{self, OpenClaw},
+    hosts::{agent::is_agents_command, openclaw::OpenClaw},
 };
 
 #[derive(Subcommand)]
@@ -36,6 +36,16 @@ pub enum Command {
         /// For scripts. Nothing is asked either way
         #[arg(short, long)]
         yes: bool,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Let a call run that the proxy has blocked for your approval
+    Approve {
+        /// As the question gave it. It is needed only if several calls are waiting
+        code: Option<String>,
+        /// For such values from now on, in every session
+        #[arg(long)]
+        always: bool,
         #[command(flatten)]
         place: Place,
     },
@@ -67,7 +77,7 @@ pub struct Session {
 
 /// Returns the answer. `typed` is what the user types before a verb.
 pub fn run(command: &Command, usual_state: &Path, settings: &Value, typed: &str, json: bool) -> Result<String> {
-    if openclaw::is_agents_command() {
+    if is_agents_command() {
         return Err(Error::Argument("this command is the owner's alone, and the agent cannot run it.".into()));
     }
     let (verb, place) = match command {
@@ -76,6 +86,10 @@ pub fn run(command: &Command, usual_state: &Path, settings: &Value, typed: &str,
         Command::Find(Text { text, place }) => (Verb::Find(text.join(" ")), place),
         Command::Forget { value, place, .. } => (Verb::Forget(value.join(" ")), place),
         Command::Approvals { words, place } => (Verb::for_approvals(&words.join(" "))?, place),
+        Command::Approve { code, always, place } => (
+            Verb::Approve(format!("{} {}", code.as_deref().unwrap_or_default(), if *always { "always" } else { "" })),
+            place,
+        ),
         Command::Last(Session { session, place }) => (Verb::Last(session.clone()), place),
         Command::Show { placeholder, session: Session { session, place } } => {
             (Verb::Show { placeholder: placeholder.clone(), session: session.clone() }, place)

@@ -4,6 +4,7 @@
 mod allowlist;
 mod cloud;
 mod guardian;
+mod proxy;
 mod refusal;
 mod router;
 mod terms;
@@ -20,6 +21,7 @@ use serde_json::Value;
 
 pub use allowlist::Allowlist;
 pub use guardian::{GuardianSettings, REVIEW_TIMEOUT_MS, RiskLevel};
+pub use proxy::{Provider, ProxySettings};
 pub use refusal::parse;
 pub use router::{PathPattern, RouterSettings, RoutingRule, SandboxSettings, Sensitivity, TextPattern, ToolResults};
 pub use terms::TermLists;
@@ -55,6 +57,7 @@ pub struct Config {
     pub ner: NerSettings,
     pub guardian: GuardianSettings,
     pub router: RouterSettings,
+    pub proxy: ProxySettings,
 }
 
 impl Default for Config {
@@ -79,6 +82,7 @@ impl Default for Config {
             ner: NerSettings::default(),
             guardian: GuardianSettings::default(),
             router: RouterSettings::default(),
+            proxy: ProxySettings::default(),
         }
     }
 }
@@ -87,6 +91,7 @@ impl Config {
     pub fn load(settings: &Value) -> Result<Self> {
         let mut config: Self = if settings.is_null() { Self::default() } else { parse(settings)? };
         config.router.check()?;
+        config.proxy.check()?;
         config.terms.compile()?;
         Ok(config)
     }

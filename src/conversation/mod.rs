@@ -21,6 +21,8 @@ pub enum Part {
     Result,
     /// A tool result that has not been filtered.
     UnseenResult,
+    /// A result, or a file that the client has attached, in a history that keeps it as it was.
+    RawResult,
     /// What the model said.
     Reply,
     /// The model's reasoning.
@@ -99,6 +101,24 @@ impl Change {
     pub fn all(texts: impl IntoIterator<Item = Option<Text>>) -> Vec<Self> {
         (0..).zip(texts).filter_map(|(index, text)| Some(Self { index, text: Utf16(text?) })).collect()
     }
+}
+
+/// A call in a model's reply, which its client is to run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ToolUse {
+    pub id: String,
+    pub tool: String,
+    /// `None` if they cannot be read.
+    pub arguments: Option<Value>,
+}
+
+/// How a reply ends for its client.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settled {
+    /// For each call, its new arguments if they change. `None` if no call may run.
+    pub arguments: Option<Vec<Option<Value>>>,
+    /// A text to add to the reply.
+    pub say: Option<String>,
 }
 
 /// Who wrote a run's prompt.

@@ -5,7 +5,7 @@ use std::{ops::Range, path::Path};
 use napi_derive::napi;
 use serde_json::{Map, Value};
 
-use super::{Call, Chat, PastCall, SessionNames, Tools};
+use super::{Call, Chat, PastCall, Prompts, SessionNames, Tools};
 use crate::{Result, config::Sensitivity, redact::Markers, text::Text};
 
 /// What holds for every installation of an agent.
@@ -20,7 +20,7 @@ pub struct Profile {
     pub longest_question: usize,
     /// Our command in it, as its user types it.
     pub command: &'static str,
-    /// The command that sets us up, as its user types it.
+    /// The command that sets us up, as its user types it. Empty if the settings are written by hand.
     pub setup_command: &'static str,
     /// What to do about a model that another program runs.
     pub other_runtime_fix: &'static str,
@@ -37,6 +37,8 @@ pub struct Profile {
 pub enum Asking {
     /// The host holds the call until they answer.
     ByApproval,
+    /// The question takes the call's place in the reply, and ends the turn.
+    InReply,
     /// The call is refused, and the agent is told to ask and to make it again.
     InChat,
 }
@@ -48,6 +50,11 @@ pub trait Host: Send + Sync {
 
     /// Why it cannot keep a session local, if it sends text out by a way that does not pass us.
     fn leak(&self) -> Option<String> {
+        None
+    }
+
+    /// How it marks what it adds to a user's message, if it reaches us through the proxy.
+    fn prompts(&self) -> Option<&Prompts> {
         None
     }
 

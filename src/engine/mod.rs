@@ -15,6 +15,8 @@
 //! | A message is sent | [`Engine::filter_outbound`] |
 //! | The owner gives a command | [`Engine::run_owner_command`], [`Engine::run_verb`] |
 //! | A session ends | [`Engine::end_session`] |
+//!
+//! The proxy sees only requests and replies, so [`Engine::open_turn`] and [`Engine::close_turn`] work those events out.
 
 mod access;
 mod backlog;
@@ -38,6 +40,7 @@ pub mod stateless;
 mod tests;
 mod tool_call;
 pub mod trails;
+mod turn;
 
 use std::{
     path::{Path, PathBuf},
@@ -57,6 +60,7 @@ pub use retention::{Ending, forget};
 use serde_json::{Value, json};
 pub use shorten::Summary;
 pub use tool_call::{CheckedCall, ToolCall};
+pub use turn::{Caller, Opened, Prompts, Purpose, Replying, Totals, Turn};
 
 use crate::{
     Result,
@@ -70,8 +74,8 @@ use crate::{
     store::Store,
 };
 pub use crate::{
-    conversation::{Change, Part, PastCall, Segment},
-    redact::{Compaction, Field, GUIDANCE, Markers, pattern},
+    conversation::{Change, Part, PastCall, Segment, Settled, ToolUse},
+    redact::{Compaction, Field, GUIDANCE, Markers, PLAIN_GUIDANCE, pattern},
     store::SessionNames,
     tool::{Call, Chat, Role, Tools},
 };
@@ -92,6 +96,7 @@ pub struct Engine {
     details: result::Details,
     offline: offline::Offline,
     summaries: shorten::Summaries,
+    turns: turn::Turns,
 }
 
 impl Engine {
@@ -114,6 +119,7 @@ impl Engine {
             details: result::Details::new(),
             offline: offline::Offline::new(),
             summaries: shorten::Summaries::new(),
+            turns: turn::Turns::new(),
             host,
             store,
             redactor,
@@ -169,6 +175,7 @@ impl Engine {
             true => return Ok(()),
             false => "redact",
         };
+        self.turns.count(|totals| totals.hidden += count.first.count());
         let (labels, repeated) = (Some(count.first.counts()), count.repeated.counts());
         self.record(names, &RedactionEntry { event, decision, subject, labels, repeated })
     }

@@ -139,7 +139,7 @@ impl Engine {
         self.redactor.entities_in(text, &[], Some(Instant::now() + HOOK_BUDGET))
     }
 
-    fn keep_instruction(&self, run: &Run, run_id: Option<&str>, text: &str) -> Result<()> {
+    pub(super) fn keep_instruction(&self, run: &Run, run_id: Option<&str>, text: &str) -> Result<()> {
         match run.author() {
             _ if !self.config().guardian.enabled => Ok(()),
             Author::Person { is_owner: true } => self.guardian.record_owner_message(&run.session, run_id, text),

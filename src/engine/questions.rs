@@ -83,6 +83,11 @@ impl Questions {
         Self { last_id: AtomicU32::new(0), open: Cache::new(REMEMBERED), unapproved: Cache::new(REMEMBERED) }
     }
 
+    /// What an open question is about.
+    pub fn asked(&self, id: u32) -> Option<Arc<Asked>> {
+        self.open.get(&id)
+    }
+
     /// What to tell the model of a call that the owner did not approve.
     pub fn note_on(&self, call_id: &str) -> Option<String> {
         let (_, question) = self.unapproved.remove(call_id)?;

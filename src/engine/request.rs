@@ -170,9 +170,10 @@ impl Engine {
             prepared.notice = (is_read && !notices.is_empty()).then(|| notices.join("\n"));
         } else if !self.config().router.is_named(model) {
             for index in 0..draft.segments.len() {
-                let Segment { text, part, .. } = &draft.segments[index];
+                let Segment { text, part, call_id, .. } = &draft.segments[index];
                 let rest = match part {
                     Part::System => self.router.without_private_notes(text)?,
+                    Part::RawResult if call_id.is_none() => self.router.without_private_notes(text)?,
                     Part::Relayed => self.router.without_earlier_work(&request.session, text)?,
                     _ => None,
                 };
@@ -186,7 +187,7 @@ impl Engine {
         // The NER model reads the latest prompt now. For the others, what it found before is used.
         latest_prompt(segments).map(|latest| self.redactor.entities_in(&latest.text, &[], None)).transpose()?;
         let from_others = |segment: &&Segment| {
-            matches!(segment.part, Part::Prompt | Part::Relayed | Part::Result | Part::UnseenResult)
+            matches!(segment.part, Part::Prompt | Part::Relayed | Part::Result | Part::UnseenResult | Part::RawResult)
         };
         let noted = highest(segments.iter().filter(from_others).map(|segment| self.noted_level(&segment.text)));
         let found = highest([noted, self.router.classify_all(segments, request.cwd.as_deref().map(Path::new))?]);

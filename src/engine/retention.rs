@@ -39,6 +39,11 @@ impl Engine {
         let in_host = in_host()?.into_iter().collect();
         self.store.transact(|store| store.expire(days, &in_host, fingerprints))
     }
+
+    /// The same for the proxy's sessions, of which no host has a list. Those of a host that shares the store stay.
+    pub fn expire_unlisted(&self) -> Result<()> {
+        self.expire(|| self.store.transact(|store| store.names_without(super::turn::SESSION_PREFIX)))
+    }
 }
 
 /// Removes the values of the sessions with this key, or of all, and returns how many there were. It needs no settings.

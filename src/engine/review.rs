@@ -89,7 +89,7 @@ impl Engine {
         Ok(match (decided.decision, asking) {
             (Decision::Pass, _) => Guarded::Run,
             (Decision::Block, _) => Guarded::Refuse(refusal(&decided, asking)),
-            (Decision::Escalate, Asking::ByApproval) => {
+            (Decision::Escalate, Asking::ByApproval | Asking::InReply) => {
                 let lifts = if decided.ground == Ground::Hold { Hold::InDoubt } else { Hold::None };
                 Guarded::Ask(question, Escalation { level: decided.level, lifts, privacy })
             }
@@ -213,7 +213,7 @@ fn fixed_wording(review: &Review) -> &str {
 fn refusal(Review { ground, reason, .. }: &Review, asking: Asking) -> String {
     let way_out = match (ground, asking) {
         // A host without approvals has no /fogclaw either.
-        (Ground::Hold, Asking::InChat) => " They can say \"go ahead\".",
+        (Ground::Hold, Asking::InChat | Asking::InReply) => " They can say \"go ahead\".",
         (Ground::Hold, Asking::ByApproval) => " They can say \"go ahead\", or send /fogclaw resume.",
         _ => "",
     };

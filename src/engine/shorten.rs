@@ -126,7 +126,7 @@ fn line(Segment { text, part, tool, .. }: &Segment) -> Option<String> {
         Part::Prompt | Part::Relayed => Some(format!("user: {text}")),
         Part::Reply => Some(format!("assistant: {text}")),
         Part::Arguments => Some(format!("assistant calls {}: {text}", tool.as_deref().unwrap_or_default())),
-        Part::Result | Part::UnseenResult => Some(format!("result: {text}")),
+        Part::Result | Part::UnseenResult | Part::RawResult => Some(format!("result: {text}")),
         Part::System | Part::Tool | Part::Work | Part::Block => None,
     }
 }

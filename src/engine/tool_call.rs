@@ -265,7 +265,7 @@ impl Engine {
 }
 
 /// `params` with `texts` for its keys and strings, in order, unless there are none.
-fn with_texts(params: &Value, texts: &[Option<Text>]) -> Result<Value> {
+pub(super) fn with_texts(params: &Value, texts: &[Option<Text>]) -> Result<Value> {
     fn rebuilt(value: &Value, next: &mut impl FnMut(&str) -> String) -> Value {
         match value {
             Value::String(text) => next(text).into(),

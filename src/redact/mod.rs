@@ -57,7 +57,7 @@ pub use policy::{Policy, Tally};
 pub use repeats::{Repeats, with_repeats};
 pub use reply::Gated;
 use request::Origin;
-pub use request::{GUIDANCE, Hidden, ResultSource};
+pub use request::{GUIDANCE, Hidden, PLAIN_GUIDANCE, ResultSource};
 pub(crate) use session::Session;
 pub use session::{Redactor, audit_name};
 pub use stateless::{Redaction, find_stand_ins, redact, restore, stand_ins};

@@ -40,7 +40,9 @@ impl Redactor {
                 || Some(*deadline.get_or_insert_with(|| Instant::now() + Duration::from_millis(settings.budget_ms)));
             let mut entities = match part {
                 Part::Prompt => self.entities_in(text, &[], if Some(at) == latest { None } else { budget() })?,
-                Part::System | Part::UnseenResult if settings.tool_results => self.entities_in(text, &[], budget())?,
+                Part::System | Part::UnseenResult | Part::RawResult if settings.tool_results => {
+                    self.entities_in(text, &[], budget())?
+                }
                 _ => self.policy.scan(text)?,
             };
             entities.retain(|entity| self.policy.action(entity).hides());

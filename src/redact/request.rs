@@ -18,12 +18,24 @@ use crate::{
     text::{Rewrite, Text, ascii},
 };
 
-/// Fixed, so that the provider's prompt cache still hits.
-pub const GUIDANCE: &str = "## Placeholders
+macro_rules! on_placeholders {
+    () => {
+        "## Placeholders
 Private values in this conversation are replaced by placeholders of the form [LABEL_n]. One placeholder always stands for the same value.
 Use a placeholder exactly as written, brackets included, wherever you would use its value: in replies, files, edits and tool arguments. The real value is put back on the user's machine, so files hold real values even though you see placeholders.
-Do not guess, split, encode or invent placeholders or their values. Sending one off the machine may need the user's approval; if that is refused, say so and do not try another way.
-The tool fogclaw_shape tells you a value's length, kinds of character and validity, and whether two share a domain or a subnet. If you cannot do the task without seeing a value, ask for it with the tool fogclaw_request_access.";
+Do not guess, split, encode or invent placeholders or their values. Sending one off the machine may need the user's approval; if that is refused, say so and do not try another way."
+    };
+}
+
+/// For a model that has none of our tools. Fixed, so that the provider's prompt cache still hits.
+pub const PLAIN_GUIDANCE: &str = on_placeholders!();
+
+/// The same for one that has them.
+pub const GUIDANCE: &str = concat!(
+    on_placeholders!(),
+    "\nThe tool fogclaw_shape tells you a value's length, kinds of character and validity, and whether two share a \
+     domain or a subnet. If you cannot do the task without seeing a value, ask for it with the tool fogclaw_request_access."
+);
 
 /// A text, with the stretches of it that a host had masked.
 pub type Unmasked<'a> = (&'a [u16], &'a [Range<usize>]);
@@ -55,6 +67,7 @@ fn with_origins<'a>(texts: &[(&'a [u16], Part)]) -> Vec<(&'a [u16], Origin)> {
         Part::Prompt | Part::Relayed | Part::Result | Part::Work | Part::Arguments | Part::Block => {
             Origin::Conversation
         }
+        Part::RawResult => Origin::OutsideBefore,
         Part::Reply => Origin::Reply,
     };
     texts.iter().map(|(text, part)| (*text, origin(*part))).collect()
@@ -65,6 +78,8 @@ fn with_origins<'a>(texts: &[(&'a [u16], Part)]) -> Vec<(&'a [u16], Origin)> {
 pub(super) enum Origin {
     /// Files, pages and the system prompt: what looks like a placeholder is plain text.
     Outside,
+    /// The same in a history, so a forgotten value in it has not been given again.
+    OutsideBefore,
     /// Prompts, summaries and results that we have seen: placeholders are ours, but for lines noted as literal.
     Conversation,
     /// The same, and values may have been revealed to the owner in it.
@@ -205,7 +220,8 @@ impl Session<'_> {
             entities.extend(repeats);
             let lines = if lookalikes.is_empty() { Vec::new() } else { covered_by(&literal_lines, text) };
             let literal = lookalikes.iter().filter(|(range, lookalike)| {
-                self.vault.resolve(lookalike).is_some() && (origin == Origin::Outside || lies_in(&lines, range))
+                self.vault.resolve(lookalike).is_some()
+                    && (matches!(origin, Origin::Outside | Origin::OutsideBefore) || lies_in(&lines, range))
             });
             entities.extend(literal.map(|(range, _)| Entity::certain(range.clone(), LITERAL)));
 

@@ -98,7 +98,10 @@ impl Router {
         let marks = self.marks_version()?;
         let classify = |(segment, call): (&Segment, _)| {
             let found = self.classify(&segment.text, segment.part, call)?;
-            let is_result = matches!(segment.part, Part::Relayed | Part::Result | Part::UnseenResult | Part::Block);
+            let is_result = matches!(
+                segment.part,
+                Part::Relayed | Part::Result | Part::UnseenResult | Part::RawResult | Part::Block
+            );
             let marked =
                 || self.matches.get((&segment.text[..], call, cwd, marks), || self.by_marks(&segment.text, call, cwd));
             Ok(highest([found, is_result.then(marked).transpose()?.flatten()]))
@@ -116,7 +119,7 @@ impl Router {
                     Ok(self.policies.message(text, &detect::merge(entities)))
                 })
             }
-            Part::Relayed | Part::Result | Part::UnseenResult | Part::Block => {
+            Part::Relayed | Part::Result | Part::UnseenResult | Part::RawResult | Part::Block => {
                 self.matches.get((text, part, call), || {
                     let sources = call.map(|call| self.real(call, None).sources()).unwrap_or_default();
                     Ok(self.policies.result(text, &self.entities(text)?, &sources))

@@ -86,7 +86,9 @@ impl Transaction<'_> {
     pub fn revoke(&self, number: Option<i64>) -> Result<usize> {
         let revoked = self.run("DELETE FROM standing WHERE id = coalesce(?, id)", [number])?;
         if revoked > 0 || number.is_none() {
-            self.0.execute_batch("DELETE FROM approvals; DELETE FROM task_answers WHERE most NOT NULL")?;
+            self.0.execute_batch(
+                "DELETE FROM approvals; DELETE FROM task_answers WHERE most NOT NULL; DELETE FROM held_calls",
+            )?;
         }
         Ok(revoked)
     }

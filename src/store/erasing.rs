@@ -114,7 +114,16 @@ impl Transaction<'_> {
         let close =
             "UPDATE requests SET status = 'denied', entity_type = '', reason = '', context = NULL, message = NULL";
         self.run(&format!("{close} WHERE session = ?"), [session])?;
-        for table in ["typed_by_owner", "literal_lines", "approvals", "questions", "steps", "made_up", "task_answers"] {
+        for table in [
+            "typed_by_owner",
+            "literal_lines",
+            "approvals",
+            "questions",
+            "steps",
+            "made_up",
+            "task_answers",
+            "held_calls",
+        ] {
             self.run(&format!("DELETE FROM {table} WHERE session = ?"), [session])?;
         }
         Ok(values)

@@ -8,6 +8,7 @@ mod checksum;
 mod deletion;
 mod erasing;
 mod fingerprints;
+mod held_calls;
 mod instructions;
 mod levels;
 mod owner_terms;
@@ -31,6 +32,7 @@ use same_file::Handle;
 
 pub use approvals::TaskAnswer;
 pub use fingerprints::{Digest, Fingerprint, Fingerprinter, Reach};
+pub use held_calls::HeldCall;
 pub use levels::{Level, Mark};
 pub use owner_terms::OwnerTerm;
 pub use person::ERASED;

@@ -6,7 +6,8 @@ use super::{Bookmark, Fingerprinter, SessionId, Spelling, Store, StoredPlacehold
 use crate::{Result, text::utf16};
 
 /// The columns that hold free text, and that work with a value taken out.
-const PROSE: [(&str, &str); 8] = [
+const PROSE: [(&str, &str); 9] = [
+    ("held_calls", "question"),
     ("instructions", "text"),
     ("requests", "entity_type"),
     ("requests", "reason"),

@@ -64,6 +64,11 @@ impl Transaction<'_> {
         self.rows(sql, [], |row| row.get(0))
     }
 
+    /// Every name that does not begin with `prefix`.
+    pub fn names_without(&self, prefix: &str) -> Result<Vec<String>> {
+        self.rows("SELECT name FROM names WHERE substr(name, 1, length(?1)) != ?1", [prefix], |row| row.get(0))
+    }
+
     /// Finds or starts the session, and ties its names together. `None` if it has no name.
     pub fn open_session(&self, names: &SessionNames) -> Result<Option<SessionId>> {
         if names.title().is_none() {

@@ -20,6 +20,13 @@ pub fn utf16(text: &str) -> Text {
     text.encode_utf16().collect()
 }
 
+/// With U+FFFD for a lone surrogate. Vectorised, which `String::from_utf16_lossy` is not.
+pub fn utf8(text: &[u16]) -> String {
+    let mut converted = "\0".repeat(text.len() * 3);
+    let length = encoding_rs::mem::convert_utf16_to_str(text, &mut converted);
+    converted[..length].into()
+}
+
 pub fn check_length(units: usize) -> Result<()> {
     if units > MAX_UNITS { Err(Error::TooLarge) } else { Ok(()) }
 }

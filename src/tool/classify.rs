@@ -105,7 +105,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::hosts::openclaw::tools;
+    use crate::hosts::{agent::AGENTS, openclaw::tools};
 
     fn action(tool: &str, params: Value) -> Action {
         Action::of(&Call::new(tools(), tool, params, None))
@@ -113,11 +113,14 @@ mod tests {
 
     #[test]
     fn every_example_gets_its_level() {
-        assert!(tools().levels.iter().all(|tool| !tool.examples.is_empty()));
-        for (level, calls) in tools().levels.iter().flat_map(|tool| &tool.examples) {
-            for call in calls {
-                let (tool, job) = call.split_once('/').unwrap_or((call, ""));
-                assert_eq!(action(tool, json!({ "action": job })).risk.level, *level, "{call}");
+        for tools in AGENTS.iter().map(|agent| (agent.profile.tools)()).chain([tools()]) {
+            assert!(tools.levels.iter().all(|tool| !tool.examples.is_empty()));
+            for (level, calls) in tools.levels.iter().flat_map(|tool| &tool.examples) {
+                for call in calls {
+                    let (tool, job) = call.split_once('/').unwrap_or((call, ""));
+                    let action = Action::of(&Call::new(tools, tool, json!({ &tools.keys.action: job }), None));
+                    assert_eq!(action.risk.level, *level, "{call}");
+                }
             }
         }
     }

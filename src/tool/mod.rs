@@ -19,6 +19,7 @@ mod shell;
 mod simple_command;
 mod system_files;
 mod tools;
+mod usual_form;
 
 pub use action::{Action, Effect, Risk};
 pub use addresses::{addresses, possible_ids};
@@ -28,3 +29,4 @@ pub use globs::Globs;
 pub use marked::{mark, unmark, without_marks};
 pub use repository::may_be_committed;
 pub use tools::{Role, Tools};
+pub use usual_form::UsualForm;

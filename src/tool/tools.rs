@@ -68,6 +68,8 @@ pub enum Role {
     Messages,
     /// Makes or changes a job that runs later.
     Schedules,
+    /// Hands a text to an agent, which gets it as a user's message.
+    Delegates,
     /// Always asks the same search engine.
     SearchEngine,
     /// Is not safe, and yet hands nothing to anyone but the session, its subagents or its owner.
@@ -86,6 +88,10 @@ pub struct Keys {
     pub action: String,
     /// A shell command.
     pub command: String,
+    /// Other names for it, in some of the tools.
+    pub(super) command_aliases: Vec<String>,
+    /// What only tells a person about a call.
+    pub remarks: Vec<String>,
     /// The folder that a command runs in.
     pub folder: String,
     /// An object with a command's environment variables.
@@ -261,9 +267,14 @@ pub(super) struct Levels {
 }
 
 impl Tools {
+    /// Whether the table has a tool.
+    pub fn knows(&self, tool: &str) -> bool {
+        self.is(Role::Shell, tool) || self.levels.iter().any(|entry| entry.names.contains(&tool.to_lowercase()))
+    }
+
     /// Whether a tool has a role.
     pub fn is(&self, role: Role, tool: &str) -> bool {
-        self.roles.get(&role).is_some_and(|names| names.iter().any(|name| matches(name, tool)))
+        self.roles.get(&role).is_some_and(|names| names.iter().any(|name| matches(name, &tool.to_lowercase())))
     }
 
     /// The usual name of the tool that has a role.

@@ -11,6 +11,7 @@ const FORWARDED = {
   last: "Print what the last turn hid, restored, blocked and kept local",
   show: "Print the value behind a placeholder",
   find: "Print where a person's values are kept, and where they went",
+  approve: "Let a call run that the proxy has blocked for your approval",
   approvals: "List the standing approvals, or take one back",
   model: "Download the model that finds names (pull)",
   audit: "Check the audit trails (verify), or print their records (list)",

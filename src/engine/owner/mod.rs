@@ -71,8 +71,11 @@ impl Engine {
             ("requests" | "approve" | "deny", _) => self.list_requests(names)?,
             _ if !rest.is_empty() => HELP.into(),
             ("hold" | "resume", _) if !self.config().guardian.enabled => {
-                let setup = self.host.profile().setup_command;
-                format!("The guardian is off, so nothing can be held. Turn it on with `{setup} --reviewer MODEL`.")
+                let how = match self.host.profile().setup_command {
+                    "" => "the setting `guardian.enabled`".into(),
+                    setup => format!("`{setup} --reviewer MODEL`"),
+                };
+                format!("The guardian is off, so nothing can be held. Turn it on with {how}.")
             }
             ("hold", _) => {
                 self.guardian.set_hold(names, Hold::Firm)?;

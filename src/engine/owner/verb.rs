@@ -27,6 +27,8 @@ pub enum Verb {
     Find(String),
     /// Erase that.
     Forget(String),
+    /// Say yes to a call that the proxy has blocked. The words are its code, "always", both or neither.
+    Approve(String),
     /// List the standing approvals.
     Approvals,
     /// Take back the one with this number, or all.
@@ -105,6 +107,7 @@ impl Engine {
             }
             Verb::Find(text) => self.find(&self.text_of(names, text, &format!("{command} find TEXT"))?),
             Verb::Forget(text) => self.erase(&self.text_of(names, text, &format!("{command} forget --value TEXT"))?),
+            Verb::Approve(words) => self.answer_held(names, true, words)?.map_err(Error::Argument),
             Verb::Approvals => self.list_approvals(command),
             Verb::Revoke(number) => match self.store.transact(|store| store.revoke(*number))? {
                 0 if number.is_some() => {

@@ -60,6 +60,11 @@ impl Approval {
         self.grant.placeholders.values().collect()
     }
 
+    /// The same for any call that takes these values to that kind of place.
+    pub fn identity(&self) -> String {
+        hex::encode(self.grant.permits.concat())
+    }
+
     /// Whether "always" would allow more than a plain yes.
     pub fn can_stand(&self) -> bool {
         !self.grant.is_for_job && !self.is_private

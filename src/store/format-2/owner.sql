@@ -49,3 +49,15 @@ ALTER TABLE about ADD COLUMN terms_revision INTEGER NOT NULL DEFAULT 0;
 
 -- Keyed hashes of the lines of answers to the owner, which pass the outbound gate until `until`.
 CREATE TABLE answer_lines (digest BLOB NOT NULL, until INTEGER NOT NULL);
+
+-- A call that waits for the owner in a host that cannot hold one, and their answer. `matter` is a keyed hash of what
+-- they are asked, and `task` the one that the question ended, unless a subagent's call raised it.
+CREATE TABLE held_calls (
+  session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  code TEXT NOT NULL,
+  task INTEGER,
+  question TEXT NOT NULL,
+  matter BLOB NOT NULL,
+  answer TEXT,
+  until INTEGER NOT NULL
+);

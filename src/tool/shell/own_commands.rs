@@ -46,5 +46,12 @@ pub fn poses_as_owner(host: &Reconfiguring, args: &[Arg], level: RiskLevel) -> b
     let own = after(&|arg| OWN_PROGRAMS.contains(&file_of(arg)));
     let verb = own.iter().find(|arg| !arg.text.starts_with('-') && !arg.text.contains(['/', '.']));
     (!is_folder && verb.is_some_and(|verb| OWNERS_VERBS.contains(&&*verb.text)))
-        || after(&|arg| is_among(&host.programs, arg)).iter().any(|arg| arg.text.contains("/fogclaw "))
+        || after(&|arg| is_among(&host.programs, arg)).iter().any(|arg| arg.text.contains("/fogclaw ") || is_verb(&arg.text))
+        // As a message in a request to the proxy.
+        || args.iter().any(|arg| arg.text.contains(':') && arg.text.split('"').skip(1).any(is_verb))
+}
+
+fn is_verb(message: &str) -> bool {
+    let verb = message.trim_start_matches('/').strip_prefix("fogclaw ").and_then(|rest| rest.split(' ').next());
+    verb.is_some_and(|verb| OWNERS_VERBS.contains(&verb) || verb == "resume")
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::finding::{Checks, Status};
+use crate::hosts::finding::{Checks, Status};
 use crate::{
     config::{Config, Sensitivity},
     engine::stateless::hide_all,

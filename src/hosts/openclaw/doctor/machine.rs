@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::finding::{Checks, Status};
+use crate::hosts::finding::{Checks, Status};
 use crate::{config::Config, engine::checks as tried};
 
 pub(super) fn ner(checks: &mut Checks, config: &Config) {

@@ -3,7 +3,6 @@
 //! [`plan()`] tells the host what to try out. The host brings back [`Facts`], and [`diagnose`] turns those, the
 //! configuration and what is on disk into a [`Diagnosis`], with a [`Finding`] for each check.
 
-mod finding;
 mod host;
 mod machine;
 mod trial;
@@ -13,9 +12,9 @@ use std::path::Path;
 use napi_derive::napi;
 use serde_json::{Value, json};
 
+use crate::hosts::finding::Checks;
+pub use crate::hosts::finding::{Diagnosis, Finding};
 use crate::{Result, config::Config, text::Json};
-use finding::Checks;
-pub use finding::{Diagnosis, Finding};
 pub use trial::{Recording, Trial};
 
 /// What the host is to try out.

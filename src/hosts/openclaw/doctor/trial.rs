@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use napi_derive::napi;
 use serde_json::{Value, json};
 
-use super::finding::{Checks, Status};
+use crate::hosts::finding::{Checks, Status};
 use crate::{
     config::{Action, Config, GuardianSettings, Mode, NerSettings, RouterSettings},
     hosts::openclaw::setup,

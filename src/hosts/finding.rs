@@ -15,7 +15,7 @@ pub enum Status {
 }
 
 impl Status {
-    pub(super) fn failure_if(fails: bool) -> Self {
+    pub fn failure_if(fails: bool) -> Self {
         if fails { Self::Failure } else { Self::Warning }
     }
 }
@@ -29,7 +29,7 @@ pub struct Finding {
 }
 
 #[derive(Default)]
-pub(super) struct Checks(Vec<Finding>);
+pub struct Checks(Vec<Finding>);
 
 impl Checks {
     pub fn add(&mut self, check: &'static str, status: Status, message: impl Into<String>, fix: impl Into<String>) {
