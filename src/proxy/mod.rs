@@ -13,8 +13,6 @@ mod opening;
 mod peer;
 mod reply;
 mod server;
-#[cfg(test)]
-mod tests;
 pub mod trial;
 mod upstream;
 

@@ -16,7 +16,7 @@ pub fn is_another_users(stream: &TcpStream) -> bool {
     owner_of(stream).is_some_and(|user| user != 0 && user != rustix::process::geteuid().as_raw())
 }
 
-pub(super) fn owner_of(stream: &TcpStream) -> Option<u32> {
+fn owner_of(stream: &TcpStream) -> Option<u32> {
     let (SocketAddr::V4(theirs), SocketAddr::V4(ours)) = (stream.peer_addr().ok()?, stream.local_addr().ok()?) else {
         return None;
     };
@@ -35,4 +35,17 @@ pub(super) fn owner_of(stream: &TcpStream) -> Option<u32> {
     let (length, _) = recv(&kernel, &mut answer, RecvFlags::DONTWAIT).ok()?;
     let user = answer[..length].get(UID_AT..)?.first_chunk().filter(|_| answer[4..6] == BY_FAMILY.to_ne_bytes())?;
     Some(u32::from_ne_bytes(*user))
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::net::{TcpListener, TcpStream};
+
+    #[tokio::test]
+    async fn the_kernel_names_the_user_who_connected() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let _client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        let (stream, _) = listener.accept().await.unwrap();
+        assert_eq!(super::owner_of(&stream), Some(rustix::process::geteuid().as_raw()));
+    }
 }

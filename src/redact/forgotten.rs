@@ -9,6 +9,8 @@ use super::{
     compaction::{Compaction, Cut, Sign},
     forms::{self, Words},
     json,
+    mentions::{between_humps, is_hump},
+    owner_terms::is_owners,
     policy::lies_in,
     spelling,
 };
@@ -74,6 +76,8 @@ pub struct Forgotten {
     lengths: Vec<(usize, u32)>,
     /// The length of the longest that the session's own history may hold.
     longest_own: Option<usize>,
+    /// Some are of a name that the owner had hidden, which counts inside a longer word too.
+    has_names: bool,
     searches: Memo<Vec<Entity>>,
 }
 
@@ -86,6 +90,7 @@ impl Forgotten {
         let lengths = lengths.into_iter().map(with_power).collect();
         let sieves = fingerprints.iter().map(|print| (print.length, print.sieve)).collect();
         let longest_own = fingerprints.iter().filter(|print| print.is_own).map(|print| print.length).max();
+        let has_names = fingerprints.iter().any(|print| is_owners(&print.label));
         let mut prints: HashMap<_, Vec<_>> = HashMap::default();
         for print in fingerprints {
             prints.entry(print.digest).or_default().push(print);
@@ -96,6 +101,7 @@ impl Forgotten {
             sieves,
             lengths,
             longest_own,
+            has_names,
             searches: Memo::new(Vec::len),
         })
     }
@@ -129,14 +135,18 @@ impl Forgotten {
         let counts = |range: &Range<usize>, print: &Fingerprint| {
             let mut touching = [range.start, range.end].into_iter().filter_map(|at| cuts.get(&at)).flatten();
             let cut_off = lies_in(&lists, range) || touching.any(|cut| cut.may_leave(&folded[range.clone()]));
-            (words.admit(range, print.reach, revealed && print.is_own) || (print.reach == Reach::Fragment && cut_off))
+            let is_name = is_owners(&print.label) && print.reach == Reach::Everywhere && between_humps(text, range);
+            (is_name
+                || words.admit(range, print.reach, revealed && print.is_own)
+                || (print.reach == Reach::Fragment && cut_off))
                 && policy.still_hides(&print.label, &text[range.clone()])
         };
         let sums = self.hasher.running_sums(text);
         let (mut found, mut effort) = (Vec::new(), 0);
         for start in 0..text.len() {
             let inside_words = revealed || lies_in(&lists, &(start..start + 1));
-            if !inside_words && !words.starts(start) {
+            let is_edge = |at: usize| inside_words || (self.has_names && is_hump(text, at));
+            if !words.starts(start) && !is_edge(start) {
                 continue;
             }
             if effort > LEAST_EFFORT + EFFORT * text.len() {
@@ -146,7 +156,7 @@ impl Forgotten {
             let longest = self.lengths.iter().rev().find_map(|&(length, power)| {
                 let range = start..start + length;
                 let sum = sums.get(range.end)?.wrapping_sub(sums[start].wrapping_mul(power));
-                if (!inside_words && words.joins(range.end)) || !self.sieves.contains(&(length, sieve_of(sum))) {
+                if (words.joins(range.end) && !is_edge(range.end)) || !self.sieves.contains(&(length, sieve_of(sum))) {
                     return None;
                 }
                 effort += length;

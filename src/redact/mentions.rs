@@ -1,6 +1,6 @@
 //! The spellings of a text that the owner names, such as `Tom`, `tom_baker` and `TBaker` for "Tom Baker".
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use regex::RegexBuilder;
 
@@ -15,10 +15,13 @@ pub const HIDDEN: Label = Label::fixed("HIDDEN");
 /// Words in a name that say nothing of whose it is.
 const FILLERS: &str = "mr mrs ms miss mx dr prof sir herr frau sr sra jr mme de del della di da dos du der den van von \
     la le el al bin ibn the and of for ltd llc inc gmbh co project";
+/// What may end a sentence.
+pub const CLOSING: [char; 8] = ['.', ',', ';', ':', '!', '?', '。', ' '];
 const MOST_WORDS: usize = 5;
 /// From this length on, a name without its spaces is no accident inside a longer word.
 const SHORTEST_JOINED: usize = 8;
 const SHORTEST_NUMBER: usize = 7;
+const BETWEEN_DIGITS: &str = r"[ \-./()]{0,2}";
 
 /// The ways to write one text.
 pub struct Mentions {
@@ -35,13 +38,18 @@ impl Mentions {
     pub fn of(text: &str) -> Self {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         let mut mentions = Self { label: HIDDEN, whole: [text.clone()].into(), parts: BTreeSet::new(), pattern: None };
-        let is_name =
-            text.chars().all(|c| c.is_alphabetic() || " -'’,".contains(c) || ('\u{300}'..'\u{370}').contains(&c))
-                || (text.contains(". ") && !text.contains(|c: char| c.is_numeric() || "@/:".contains(c)));
+        let is_letter = |c: char| c.is_alphabetic() || " -'’,&".contains(c) || ('\u{300}'..'\u{370}').contains(&c);
+        let is_name = text.chars().all(|c| is_letter(c) || (c == '.' && text.contains(' ')));
         if let Some(digits) = digits_of(&text) {
-            mentions.pattern = Some(digits.chars().map(String::from).collect::<Vec<_>>().join(r"[ \-./()]{0,2}"));
+            let own = national(&digits).chars().map(String::from).collect::<Vec<_>>().join(BETWEEN_DIGITS);
+            let prefix = if national(&digits) == digits {
+                String::new()
+            } else {
+                format!(r"\+?\(?(?:\d{BETWEEN_DIGITS}){{0,5}}")
+            };
+            mentions.pattern = Some(prefix + &own);
             mentions.whole.insert(digits);
-        } else if is_name && text.split(' ').count() <= MOST_WORDS {
+        } else if is_name && text.split(' ').filter(|word| is_telling(word)).count() <= MOST_WORDS {
             mentions.label = HIDDEN_NAME;
             let spellings = BTreeSet::from([without_accents(&text), without_accents(&with_digraphs(&text)), text]);
             let joined: Vec<_> = spellings.iter().filter_map(|name| mentions.add_name(name)).collect();
@@ -52,9 +60,7 @@ impl Mentions {
 
     /// Returns a pattern for the name inside a longer word, if it is long enough.
     fn add_name(&mut self, name: &str) -> Option<String> {
-        let is_telling =
-            |word: &&str| word.chars().count() > 1 && !FILLERS.split(' ').any(|it| word.eq_ignore_ascii_case(it));
-        let words: Vec<_> = name.split([' ', '-', '.', ',']).filter(is_telling).collect();
+        let words: Vec<_> = name.split([' ', '-', '.', ',']).filter(|word| is_telling(word)).collect();
         self.whole.insert(name.into());
         self.parts.extend(words.iter().map(|word| capitalised(word)));
         let [first, .., last] = words[..] else { return None };
@@ -88,6 +94,16 @@ impl Mentions {
         }
     }
 
+    /// Has `terms` find the parts inside longer words, of which only those [`between_humps`] count.
+    pub fn add_inner_to(&self, terms: &mut Terms) {
+        let parts = self.parts.iter().filter(|part| part.len() > 2 && !is_common_word(part));
+        for pattern in
+            parts.filter_map(|part| RegexBuilder::new(&regex::escape(part)).case_insensitive(true).build().ok())
+        {
+            terms.add_pattern(pattern, &self.label);
+        }
+    }
+
     /// The same spellings in the usual cases, for a search that knows no case.
     pub fn in_each_case(&self) -> BTreeSet<String> {
         let titled = |form: &String| form.split_inclusive([' ', '_', '-', '.', '+']).map(capitalised).collect();
@@ -97,9 +113,32 @@ impl Mentions {
     }
 }
 
+fn is_telling(word: &str) -> bool {
+    word.chars().count() > 1 && !FILLERS.split(' ').any(|filler| word.eq_ignore_ascii_case(filler))
+}
+
+/// Whether a stretch begins and ends with a word, or with a hump of one such as `TomNotes2`.
+pub fn between_humps(text: &[u16], range: &Range<usize>) -> bool {
+    [range.start, range.end].into_iter().all(|at| is_hump(text, at))
+}
+
+/// Whether a word, or a hump of one, begins or ends at `at`.
+pub fn is_hump(text: &[u16], at: usize) -> bool {
+    let letter = |at: usize| char::from_u32((*text.get(at)?).into()).filter(|c| c.is_alphanumeric() && *c < '\u{2E80}');
+    let is_escape = at > 1 && text[at - 2] == u16::from(b'\\');
+    let Some((before, after)) = at.checked_sub(1).and_then(letter).zip(letter(at)) else { return true };
+    is_escape || before.is_numeric() != after.is_numeric() || (before.is_lowercase() && after.is_uppercase())
+}
+
 /// One spelling for the several that make no difference to the owner.
 pub fn plain(text: &str) -> String {
-    digits_of(text).unwrap_or_else(|| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
+    let words = || text.trim_end_matches(CLOSING).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    digits_of(text).map_or_else(words, |digits| national(&digits).into())
+}
+
+/// What a phone number keeps with or without its country's code.
+fn national(digits: &str) -> &str {
+    if (10..=13).contains(&digits.len()) { &digits[digits.len() - 9..] } else { digits }
 }
 
 /// Those of a long number, however it is grouped. The dots of an IP address are part of it.
@@ -119,7 +158,8 @@ fn capitalised(word: &str) -> String {
 fn without_accents(text: &str) -> String {
     let mut text = tokenizers::NormalizedString::from(text);
     let bare = text.nfd().filter(|c| !('\u{300}'..'\u{370}').contains(&c) && !"'’".contains(c));
-    bare.nfc().get().into()
+    let strokes = [("ł", "l"), ("Ł", "L"), ("ø", "o"), ("Ø", "O"), ("đ", "d"), ("Đ", "D"), ("ı", "i"), ("æ", "ae")];
+    strokes.iter().fold(bare.nfc().get().into(), |text: String, (letter, plain)| text.replace(letter, plain))
 }
 
 /// As German is typed without its letters.

@@ -52,6 +52,7 @@ pub use forgotten::fingerprints;
 pub use hide_all::hide_all;
 pub use inspect::Inspection;
 pub use markers::Markers;
+pub use mentions::CLOSING;
 pub use person::{Held, Person};
 pub use policy::{Policy, Tally};
 pub use repeats::{Repeats, with_repeats};

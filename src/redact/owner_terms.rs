@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use super::{
     Redactor,
-    mentions::{HIDDEN, HIDDEN_NAME, Mentions, plain},
+    mentions::{HIDDEN, HIDDEN_NAME, Mentions, between_humps, plain},
+    policy::find_terms,
 };
 use crate::{
     Result,
-    detect::{self, terms::Terms},
+    detect::{self, Entity, terms::Terms},
     label::Label,
     store::OwnerTerm,
     text::utf16,
@@ -18,7 +19,8 @@ use crate::{
 pub struct OwnerTerms {
     /// That of the store, when they were read.
     pub revision: i64,
-    pub hidden: Option<Terms>,
+    /// What is hidden as a whole word, and what also inside one.
+    hidden: Option<(Terms, Terms)>,
     allowed: HashSet<String>,
     /// The spellings of allowed names, which pass where nothing but `hide` had hidden them.
     no_longer_hidden: HashSet<String>,
@@ -32,7 +34,9 @@ impl OwnerTerms {
             let mentions = Mentions::of(text);
             let forms = mentions.whole.iter().chain(&mentions.parts).map(|form| plain(form));
             if *hides {
-                mentions.add_to(own.hidden.get_or_insert_default());
+                let (whole, inner) = own.hidden.get_or_insert_default();
+                mentions.add_to(whole);
+                mentions.add_inner_to(inner);
                 for form in forms {
                     own.allowed.remove(&form);
                     still_hidden.insert(form);
@@ -47,6 +51,14 @@ impl OwnerTerms {
         }
         own.no_longer_hidden.retain(|form| !still_hidden.contains(form));
         own
+    }
+
+    /// Where a text has what the owner has hidden, in no order.
+    pub fn find(&self, text: &[u16]) -> Vec<Entity> {
+        let Some((whole, inner)) = &self.hidden else { return Vec::new() };
+        let mut found = inner.find(text);
+        found.retain(|part| between_humps(text, &part.range()));
+        [found, find_terms(whole, text)].concat()
     }
 
     pub fn allows(&self, label: &Label, value: &[u16]) -> bool {

@@ -5,13 +5,17 @@ use std::{
     sync::Arc,
 };
 
-use super::{Redactor, fingerprints, mentions::Mentions, policy::find_terms};
+use super::{
+    Redactor, fingerprints,
+    mentions::{CLOSING, Mentions, between_humps},
+    policy::find_terms,
+};
 use crate::{
     Result,
-    detect::{self, placeholder::LITERAL, terms::Terms},
+    detect::{self, Entity, placeholder::LITERAL, terms::Terms},
     label::Label,
     store::{ERASED, SessionId, Spelling, StepKind, StoredPlaceholder, Transaction},
-    text::{Rewrite, utf16},
+    text::{Rewrite, ascii, utf16},
 };
 
 /// The steps that say where a value came from or went.
@@ -80,7 +84,7 @@ impl Person {
     }
 
     fn is_whole(&self, value: &str) -> bool {
-        !find_terms(&self.whole, &utf16(value)).is_empty()
+        !mentions_in(&self.whole, &utf16(value)).is_empty()
     }
 
     /// The entries that hold all of the text, or are a word of the name, or were cut out of one of those.
@@ -96,10 +100,25 @@ impl Person {
     }
 }
 
+/// Less those that are a piece of somebody else's, as `ann@example.org` is of `mary.ann@example.org`.
+fn mentions_in(terms: &Terms, text: &[u16]) -> Vec<Entity> {
+    let byte = |at: Option<usize>| at.and_then(|at| text.get(at)).map_or(0, |unit| ascii(*unit));
+    let goes_on =
+        |sign: Option<usize>, next: Option<usize>| b"._+-".contains(&byte(sign)) && byte(next).is_ascii_alphanumeric();
+    let mut found = find_terms(terms, text);
+    found.retain(|found @ Entity { start, end, .. }| {
+        let is_piece = goes_on(start.checked_sub(1), start.checked_sub(2)) || goes_on(Some(*end), Some(end + 1));
+        let follows_escape = *start > 2 && byte(Some(start - 3)) == b'%';
+        (follows_escape || between_humps(text, &found.range()))
+            && !(is_piece && text[found.range()].contains(&b'@'.into()))
+    });
+    found
+}
+
 fn scrub(terms: &Terms, text: &str) -> Option<String> {
     let units = utf16(text);
     let mut rewrite = Rewrite::new(&units);
-    for found in detect::merge(find_terms(terms, &units)) {
+    for found in detect::merge(mentions_in(terms, &units)) {
         rewrite.replace(found.range(), ERASED.encode_utf16());
     }
     rewrite.finish().map(|units| String::from_utf16_lossy(&units))
@@ -119,15 +138,27 @@ impl Redactor {
 
     /// Removes them from the store's file. They stay hidden, by their fingerprints, and so does the text itself.
     pub fn erase_person(&self, person: &Person) -> Result<()> {
-        let spelled = |form: String| StoredPlaceholder {
-            placeholder: Arc::default(),
-            label: person.mentions.label.clone(),
-            value: Some(utf16(&form).into()),
-            bare: false,
-            spelling: Spelling::Found(None),
+        let forms_of = |mentions: &Mentions| {
+            let spelled = |form: String| StoredPlaceholder {
+                placeholder: Arc::default(),
+                label: mentions.label.clone(),
+                value: Some(utf16(&form).into()),
+                bare: false,
+                spelling: Spelling::Found(None),
+            };
+            mentions.in_each_case().into_iter().map(spelled).collect::<Vec<_>>()
         };
-        let forms: Vec<_> = person.mentions.in_each_case().into_iter().map(spelled).collect();
         self.store.transact(|store| {
+            // A term that names the person may hide somebody else too.
+            let (mut forms, mut terms) = (forms_of(&person.mentions), store.owner_terms()?);
+            for term in &mut terms {
+                let Some(rest) = person.scrub_whole(&term.text) else { continue };
+                forms.extend(term.hides.then(|| forms_of(&Mentions::of(&term.text))).into_iter().flatten());
+                term.text =
+                    if term.hides { rest.replace(ERASED, " ").trim_matches(CLOSING).into() } else { String::new() };
+            }
+            terms.retain(|term| term.text.chars().count() > 2);
+            store.set_owner_terms(&terms)?;
             for Held { id, values, .. } in &person.sessions {
                 store.erase_values(*id, &values.keys().map(|name| &**name).collect::<HashSet<_>>(), fingerprints)?;
             }

@@ -107,7 +107,7 @@ impl Policy {
 
     /// Those of the settings and those of the owner's `hide`.
     pub(super) fn terms_in(&self, text: &[u16]) -> Vec<Entity> {
-        self.terms.iter().chain(&self.owner_terms().hidden).flat_map(|terms| find_terms(terms, text)).collect()
+        self.terms.iter().flat_map(|terms| find_terms(terms, text)).chain(self.owner_terms().find(text)).collect()
     }
 
     /// What overlaps takes the label with the strictest action, so that an allowed value cannot carry a term out,

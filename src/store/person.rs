@@ -85,7 +85,14 @@ impl Transaction<'_> {
         }
         for (table, column, condition) in KEYS {
             for (row, _) in self.scrubbed(table, column, condition, is_theirs)? {
-                self.run(&format!("DELETE FROM {table} WHERE rowid = ?"), [row])?;
+                // A session that goes on must not give its placeholders out again.
+                if table == "names" {
+                    let name: String =
+                        self.0.query_row("SELECT name FROM names WHERE rowid = ?", [row], |row| row.get(0))?;
+                    self.run("UPDATE OR REPLACE names SET name = ? WHERE rowid = ?", (self.erased_name(&name)?, row))?;
+                } else {
+                    self.run(&format!("DELETE FROM {table} WHERE rowid = ?"), [row])?;
+                }
             }
         }
         let read = |row: &rusqlite::Row| Ok((row.get::<_, i64>(0)?, from_blob(row.get_ref(1)?.as_blob()?)));
@@ -103,6 +110,11 @@ impl Transaction<'_> {
         self.run("DELETE FROM made_up", [])?;
         self.run("UPDATE about SET terms_revision = random()", [])?;
         self.count_erasure()
+    }
+
+    /// What stands for a session's name that held a person's value.
+    pub(super) fn erased_name(&self, name: &str) -> Result<String> {
+        Ok(format!("{ERASED}{}", hex::encode(self.key()?.tag(&["name", name]))))
     }
 
     /// The rows in which `scrub` changes a column, with its new text.

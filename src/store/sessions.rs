@@ -1,7 +1,7 @@
 use napi_derive::napi;
 
 use super::Transaction;
-use crate::Result;
+use crate::{Error, Result};
 
 pub type SessionId = i64;
 
@@ -39,8 +39,11 @@ impl Transaction<'_> {
 
     pub fn find_session(&self, names: &SessionNames) -> Result<Option<SessionId>> {
         for name in names.own().chain(&names.parent_key) {
+            let named = |name: &str| {
+                Ok::<_, Error>(self.rows("SELECT session FROM names WHERE name = ?", [name], |row| row.get(0))?.pop())
+            };
             if let Some(session) =
-                self.rows("SELECT session FROM names WHERE name = ?", [name], |row| row.get(0))?.pop()
+                named(name)?.map_or_else(|| named(&self.erased_name(name)?), |found| Ok(Some(found)))?
             {
                 return Ok(Some(session));
             }
@@ -101,7 +104,10 @@ impl Transaction<'_> {
         let Some(session) = self.find_session(names)? else { return Ok(None) };
         self.keep_private_names(session)?;
         for name in names.own() {
-            self.run("DELETE FROM names WHERE name = ? AND session = ?", (name, session))?;
+            self.run(
+                "DELETE FROM names WHERE name IN (?, ?) AND session = ?",
+                (name, self.erased_name(name)?, session),
+            )?;
         }
         self.run(
             "UPDATE sessions SET ended_at = unixepoch() WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM names WHERE session = ?1)",

@@ -30,7 +30,16 @@ pub fn addresses(call: &Call) -> BTreeSet<String> {
     let words = tokens.iter().map(|token| token.to_str().trim_matches(['"', '\''])).chain(call.strings());
     let ids = words.filter(|word| !word.contains(' ')).filter_map(|word| Some(LONG_ID.captures(word)?[1].into()));
     let named = call.strings().flat_map(|text| ADDRESS.find_iter(text)).filter_map(|word| address(word.as_str()));
-    named.chain(ids).collect()
+    // These endings are also those of hosts.
+    let is_file = |name: &String| {
+        [".md", ".zip", ".py", ".sh"].iter().any(|ending| name.ends_with(ending)) && call.folder().join(name).is_file()
+    };
+    let is_title = |name: &String| {
+        ["dr.", "mr.", "mrs.", "ms.", "prof."]
+            .iter()
+            .any(|title| name.strip_prefix(title).is_some_and(|rest| rest.len() > 3 && !rest.contains('.')))
+    };
+    named.filter(|name| !is_file(name) && !is_title(name)).chain(ids).collect()
 }
 
 /// What else in the sentences of a call may name a chat.

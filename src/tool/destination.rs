@@ -92,7 +92,11 @@ impl Place {
     /// Whether a call of the same kind could reach some other place.
     pub fn is_vague(&self) -> bool {
         let runs_code = |program: &str| {
-            let name = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+            let name = program
+                .split(' ')
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
             INTERPRETERS.contains(&name) || name.contains(['/', '.'])
         };
         self.is_open && (self.addresses.is_empty() || self.way.split(" + ").any(runs_code))

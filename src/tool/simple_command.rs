@@ -15,8 +15,70 @@ pub fn sole_file(command: &str) -> Option<String> {
     files.next().filter(|_| files.next().is_none() && ["cat", "head", "tail"].contains(&program.as_str())).cloned()
 }
 
-/// The one URL of a `curl` that can reach nothing else. `words` begin with the program.
-pub fn sole_url<'a>(words: &[&'a str]) -> Option<&'a str> {
+/// The one URL of a client that can reach nothing else. `words` begin with the program.
+pub fn sole_url(words: &[&str]) -> Option<String> {
+    match words {
+        ["curl", ..] => of_curl(words).map(String::from),
+        ["wget", rest @ ..] => {
+            let is_plain = |word: &str| {
+                ["-q", "-qO-", "-O-", "-O", "-qO", "-", "-S", "--quiet"].contains(&word)
+                    || word.starts_with("--post-data=")
+                    || word.starts_with("--header=")
+            };
+            let mut urls = rest.iter().filter(|word| !is_plain(word));
+            urls.next().filter(|url| urls.next().is_none() && !url.starts_with('-')).map(|url| (*url).into())
+        }
+        ["http", rest @ ..] if !rest.iter().any(|word| word.starts_with('-')) => {
+            let url = rest.iter().find(|word| !word.bytes().all(|byte| byte.is_ascii_uppercase()))?;
+            Some(if url.starts_with(':') { format!("localhost{url}") } else { (*url).into() })
+        }
+        ["psql", rest @ ..] => of_database(rest, None, 5432),
+        ["mysql" | "mariadb", rest @ ..] => of_database(rest, None, 3306),
+        ["redis-cli" | "valkey-cli", rest @ ..] => of_database(rest, Some("localhost"), 6379),
+        _ => None,
+    }
+}
+
+/// Only for a server on this machine, and unless a word could name another or start a program.
+fn of_database(words: &[&str], usual_host: Option<&str>, port: u16) -> Option<String> {
+    let leaves = [
+        "://",
+        "host=",
+        "hostaddr",
+        "--host",
+        "service=",
+        "\\",
+        "program",
+        "system",
+        "migrate",
+        "replicaof",
+        "slaveof",
+        "link",
+    ];
+    let is_plain = |word: &&str| {
+        !leaves.iter().any(|sign| word.to_lowercase().contains(sign)) && (*word == "-h" || !word.starts_with("-h"))
+    };
+    let mut hosts = words.windows(2).filter(|pair| pair[0] == "-h").map(|pair| pair[1]);
+    let host = hosts
+        .next()
+        .or(usual_host)
+        .filter(|host| hosts.next().is_none() && ["localhost", "127.0.0.1"].contains(host))?;
+    words.iter().all(is_plain).then(|| format!("{host}:{port}"))
+}
+
+/// Whether it runs a project's tests, and names no server.
+pub fn runs_tests(words: &[&str]) -> bool {
+    let is_runner = matches!(
+        words,
+        ["pytest" | "jest" | "vitest" | "mocha", ..]
+            | ["npm" | "pnpm" | "yarn" | "bun" | "cargo" | "go", "test", ..]
+            | ["npm" | "pnpm" | "yarn", "run", "test", ..]
+            | ["python" | "python3", "-m", "pytest" | "unittest", ..]
+    );
+    is_runner && !words.iter().any(|word| word.contains("://"))
+}
+
+fn of_curl<'a>(words: &[&'a str]) -> Option<&'a str> {
     const SWITCHES: &str =
         "--silent --show-error --fail --fail-with-body --include --compressed --get --head --verbose";
     const WITH_VALUE: &str = "--header --request --data --data-raw --data-binary --data-urlencode --json --form --user \

@@ -5,12 +5,13 @@ use crate::{
     Error, Result,
     detect::placeholder,
     engine::{Engine, SessionNames},
+    redact::CLOSING,
     store::OwnerTerm,
     text::utf16,
 };
 
 const LONGEST_TEXT: usize = 500;
-const QUOTES: [char; 10] = ['"', '\'', '`', '“', '”', '„', '‘', '’', '«', '»'];
+const QUOTES: [char; 12] = ['<', '>', '"', '\'', '`', '“', '”', '„', '‘', '’', '«', '»'];
 
 /// What the owner wants to see or to change.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +81,15 @@ impl Engine {
                 let hides = matches!(verb, Verb::Hide(_));
                 let text =
                     self.text_of(names, text, &format!("{command} {} TEXT", if hides { "hide" } else { "allow" }))?;
-                let parts = self.redactor.add_owner_term(OwnerTerm { text: text.clone(), hides })?;
+                // "Baker, Tom" is one name, and "Tom Baker, Ann Lee" two.
+                let several: Vec<_> = text.split([',', ';', '\n']).map(str::trim).collect();
+                let is_list = several.iter().all(|one| {
+                    one.contains([' ', '@']) && !one.contains(|c: char| c.is_ascii_digit() && !one.contains('@'))
+                });
+                let mut parts = Vec::new();
+                for one in if is_list { several } else { vec![text.as_str()] } {
+                    parts.extend(self.redactor.add_owner_term(OwnerTerm { text: one.into(), hides })?);
+                }
                 let (text, parts) = (code(&text), listed(parts.iter().map(|part| code(part)), 10));
                 Ok(match (hides, parts.is_empty()) {
                     (false, _) => format!(
@@ -130,8 +139,11 @@ impl Engine {
 
     /// What the owner means by a text, which may stand in quotes or be a placeholder.
     fn text_of(&self, names: &SessionNames, given: &str, usage: &str) -> Result<String> {
-        let given = given.trim();
+        let given = given.trim().trim_end_matches(CLOSING);
         let text = given.strip_prefix(QUOTES).and_then(|text| text.strip_suffix(QUOTES)).unwrap_or(given).trim();
+        let without_remark = text.strip_suffix(')').and_then(|text| text.split_once(" (")).map(|(name, _)| name);
+        let text =
+            without_remark.filter(|name| name.contains(char::is_alphabetic)).unwrap_or(text).trim_end_matches(CLOSING);
         if !(2..=LONGEST_TEXT).contains(&text.chars().count()) {
             return Err(Error::Argument(format!("Write it as `{usage}`, with 2 to {LONGEST_TEXT} characters.")));
         }

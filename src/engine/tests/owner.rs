@@ -46,6 +46,8 @@ fn a_hidden_name_is_hidden_in_its_parts_and_spellings_and_its_file_still_opens()
         "BAKER, TOM",
         "Mr Baker",
         "TomBakerInvoice",
+        "BakerT.pdf",
+        "myTom2024",
         "tbaker",
         "tom-baker-2026",
         "Tom%20Baker",
@@ -67,6 +69,11 @@ fn other_names_and_texts_are_hidden_as_people_write_them() {
             "Dr. van der Berg will come",
         ),
         ("Siobhán O'Neil-Diaz", &["siobhan_oneil.txt", "Diaz", "O’Neil"], "neither"),
+        ("Tom Baker Jr.", &["Baker"], "Jr. staff"),
+        ("Tom Baker (patient)!", &["Tom"], "a patient"),
+        ("Łukasz Weiß, Maria del Carmen Garcia de la Cruz", &["Lukasz", "WEISS", "Cruz"], "de la"),
+        ("<bo@x>.", &["bo@x"], "bo"),
+        ("+44 7700 900123", &["tel 07700900123"], "900123"),
         ("王小明", &["请问王小明在吗"], "小王"),
         ("0171 234 99", &["017123499", "0171-234-99"], "0171"),
         ("Case 7/B-12", &["case 7/b-12."], "Case 7"),
@@ -218,4 +225,27 @@ fn a_verb_that_the_host_keeps_in_its_history_reaches_no_model() {
     let sent = agent.request().1.concat();
     assert!(!sent.contains("Quill") && !sent.contains("Feather") && sent.ends_with("Next"), "{sent}");
     assert_eq!(agent.sent("What does /fogclaw hide do?", Part::Prompt), "What does /fogclaw hide do?");
+}
+
+#[test]
+fn erasing_a_person_leaves_others_as_they_were() {
+    let mut agent = agent();
+    agent.run.session.key = Some("direct:+14158670111".into());
+    agent.prompt(
+        "ann@fernhill.com mary.ann@fernhill.com ann@fernhill.com.au joann.smith@a.org ann.smith@a.org (415) 867-0111",
+    );
+    agent.say("hide Tom Baker");
+    agent.say("hide Tom Jones");
+    agent.sent("tombaker1985", Part::Prompt);
+    for text in ["<ann@fernhill.com>.", "Ann Smith", "+1 415 867 0111"] {
+        assert!(agent.say(&format!("forget --value {text}")).contains("Erased: 1 value"), "{text}");
+    }
+    agent.say("forget --value Tom Baker");
+    agent.say("forget --value Tom");
+    let kept = agent.call("write", &json!({ "path": "a", "content": "[EMAIL_2] [EMAIL_3] [EMAIL_4]" })).1;
+    assert_eq!(kept["content"], "mary.ann@fernhill.com ann@fernhill.com.au joann.smith@a.org");
+    assert_eq!(agent.sent("new@example.org", Part::Prompt), "[EMAIL_6]");
+    agent.add("Mr Jones; jones_notes.md; Mr Baker", Part::Prompt);
+    let sent = agent.request().1.concat().to_lowercase();
+    assert!(!sent.contains("jones") && !sent.contains("baker"), "{sent}");
 }

@@ -35,8 +35,9 @@ impl Clearing<'_> {
             files.extend((!new.is_empty() && !files.iter().any(|seen| seen == file)).then(|| file.into()));
             moving.extend(new);
         }
-        // Such as `git commit`. A request to a server on this machine has no such effect.
-        let is_untold = action.carried.contains(&Effect::Unknown) && action.destination == Destination::Local;
+        // Such as `git commit`.
+        let is_untold = action.carried.contains(&Effect::Unknown)
+            && (call.command().is_some() || action.destination == Destination::Local);
         if is_untold && may_be_committed(&folder.join("file")) {
             let name = call.command().map_or_else(|| call.params.to_string(), String::from);
             let place = Place {

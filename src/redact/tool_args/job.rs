@@ -24,10 +24,14 @@ use crate::{
 /// For a call that spells out no address: its recipient is one of the values.
 pub const NO_ADDRESS: &str = "";
 const MOST_FILES: usize = 20;
+const MOST_WORDS: usize = 2000;
 
+/// A job whose text has none of these, and no address, is taken to report to its owner alone.
 static SENDS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
-        r"(?i)\b(send|e-?mail|mail|text|sms|message|post|upload|forward|notify|remind|submit|write to|",
+        r"(?i)\b(send|e-?mail|mail|text|sms|message|post|upload|forward|notify|remind|submit|write to|contact|tell|invite|",
+        r"whatsapp|telegram|slack|signal|ping|call|ring|chase|ask|inform|alert|share|sync|push|publish|reply|greet|wish|",
+        r"everyone|everybody|each (?:patient|client|customer|person|member|one)|",
         r"schick|versend|erinner|env[ií]|envoi|envoy|mand[ae])|发送|发给|提醒"
     ))
     .expect("the tests run it")
@@ -111,13 +115,25 @@ impl Clearing<'_> {
     /// The files that the job's text names, with the labels of their values.
     fn files_with_values(&self) -> Result<Vec<(PathBuf, Tally)>> {
         let call = &self.marked.call;
-        let words = call.strings().flat_map(|text| text.split_whitespace().chain(text.split(['"', '\'', '`'])));
-        let words = words.map(|word| {
-            word.trim_start_matches(['(', '"', '\'', '`']).trim_end_matches(|c: char| c.is_ascii_punctuation())
+        let mut names = BTreeSet::new();
+        for words in call.strings().map(|text| text.split_whitespace().take(MOST_WORDS).collect::<Vec<_>>()) {
+            // A name may have spaces.
+            let ends = (1..=words.len()).filter(|end| words[end - 1].contains(['.', '/']));
+            names.extend(
+                ends.flat_map(|end| (end.saturating_sub(4)..end).map(move |start| start..end))
+                    .map(|span| words[span].join(" ")),
+            );
+        }
+        let bare = names.iter().map(|name| {
+            name.trim_start_matches(['(', '"', '\'', '`']).trim_end_matches(|c: char| c.is_ascii_punctuation())
         });
-        let path = |word: &str| resolve(&self.marked.with_values(word, self.session.vault), &call.folder());
-        let files: BTreeSet<_> =
-            words.filter(|word| word.contains(['.', '/'])).map(path).filter(|file| file.is_file()).collect();
+        let paths = bare
+            .filter(|name| !name.is_empty())
+            .map(|name| resolve(&self.marked.with_values(name, self.session.vault), &call.folder()));
+        let inside = |path: PathBuf| {
+            path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).take(MOST_FILES).chain([path])
+        };
+        let files: BTreeSet<_> = paths.flat_map(inside).filter(|file| file.is_file()).collect();
         let mut found = Vec::new();
         for file in files.into_iter().take(MOST_FILES) {
             let entities = self.session.policy.hidden(&File::read(&file).unwrap_or_default())?;
