@@ -173,6 +173,12 @@ test("a yes lets a destructive call run once, and a stop holds it", async () => 
   assert.match(await say("Look", bash("fogclaw approve")), /owner's alone/);
 });
 
+test("a stop that Claude Code passes on in mid-turn counts", async () => {
+  const say = conversation();
+  const note = "<system-reminder>\nThe user sent a new message while you were working:\nStop!\n</system-reminder>";
+  assert.match(await say(resultOf(await say("Tidy up", bash("ls")), `old\n\n${note}`), bash("rm -r old")), /on hold/);
+});
+
 test("the owner's commands are answered here, and no model sees them or their answers", async () => {
   const say = conversation();
   await say(`Use ${KEY}`);

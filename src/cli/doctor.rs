@@ -70,7 +70,7 @@ fn protections(found: &mut Checks, config: &Config, trial: &Trial) {
 fn machine(found: &mut Checks, config: &Config, state: &Path) {
     if config.model.trim() != "none" {
         checks::names_model(config).inspect(|fault| {
-            found.add("ner", Status::failure_if(config.ner.required), fault, "Run `fogclaw model pull`.")
+            found.add("ner", Status::failure_if(config.ner.required), fault, "Run `fogclaw model pull`.");
         });
         found.pass("ner", "The names model loads.");
     }

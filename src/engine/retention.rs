@@ -41,7 +41,7 @@ impl Engine {
     }
 
     /// The same for the proxy's sessions, of which no host has a list. Those of a host that shares the store stay.
-    pub fn expire_unlisted(&self) -> Result<()> {
+    pub(super) fn expire_unlisted(&self) -> Result<()> {
         self.expire(|| self.store.transact(|store| store.names_without(super::turn::SESSION_PREFIX)))
     }
 }

@@ -100,15 +100,24 @@ pub(super) const fn profile(tools: fn() -> &'static Tools) -> Profile {
     }
 }
 
-/// An empty pattern matches nothing.
-pub(super) fn prompts([context, attachment, relayed, folder]: [&str; 4]) -> Prompts {
-    let compile =
-        |pattern: &str| Regex::new(if pattern.is_empty() { r"[^\s\S]" } else { pattern }).expect("the tests run it");
-    Prompts {
-        context: compile(context),
-        attachment: compile(attachment),
-        relayed: compile(relayed),
-        folder: compile(folder),
+/// The patterns of [`Prompts`]. An empty one matches nothing.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Patterns {
+    pub context: &'static str,
+    pub attachment: &'static str,
+    pub relayed: &'static str,
+    pub interjection: &'static str,
+    pub folder: &'static str,
+}
+
+impl From<Patterns> for Prompts {
+    fn from(patterns: Patterns) -> Self {
+        let Patterns { context, attachment, relayed, interjection, folder } = patterns;
+        let [context, attachment, relayed, interjection, folder] = [context, attachment, relayed, interjection, folder]
+            .map(|pattern| {
+                Regex::new(if pattern.is_empty() { r"[^\s\S]" } else { pattern }).expect("the tests run it")
+            });
+        Self { context, attachment, relayed, interjection, folder }
     }
 }
 

@@ -228,7 +228,7 @@ impl<'a> Reading<'a> {
             return;
         }
         self.each(*value, Part::Block, |reading, _, inner| {
-            inner.0.iter().for_each(|member| reading.unknown(member, depth + 1))
+            inner.0.iter().for_each(|member| reading.unknown(member, depth + 1));
         });
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{
-    Event, Protocol, Route, chat, gemini,
+    Event, Protocol, chat, gemini,
     json::{Edits, Node, Object},
     messages, responses, unreadable,
 };
@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Knows a session's values, and rules on its calls.
-pub trait Restorer {
+pub trait Restorer: Send {
     /// What can be shown of a text of which more is to come, and its end, which must wait for that.
     fn piece(&self, text: Text) -> Result<(Text, Text)>;
 
@@ -31,13 +31,13 @@ pub trait Restorer {
 }
 
 /// The texts of one reply. In a stream, each is known by two numbers.
-pub(super) struct Texts<'a> {
-    pub restorer: &'a dyn Restorer,
+pub(super) struct Texts {
+    pub restorer: Box<dyn Restorer>,
     written: BTreeMap<(u64, u64), Text>,
     waiting: BTreeMap<(u64, u64), Text>,
 }
 
-impl Texts<'_> {
+impl Texts {
     /// Restores the string that is the next piece of a text.
     pub fn piece(&mut self, edits: &mut Edits, key: (u64, u64), node: Node) -> Result<()> {
         let Some(piece) = node.text() else { return Ok(()) };
@@ -81,7 +81,7 @@ impl Texts<'_> {
 }
 
 /// One protocol's reading of a stream.
-pub(super) trait Stream {
+pub(super) trait Stream: Send {
     /// Takes an event whose data is an object, and adds what the client gets now to `out`.
     fn event(&mut self, texts: &mut Texts, event: &Event, data: &Object, out: &mut Vec<Event>) -> Result<()>;
 
@@ -90,29 +90,29 @@ pub(super) trait Stream {
 }
 
 /// One reply on its way.
-pub struct Relay<'a> {
-    route: &'a Route,
-    texts: Texts<'a>,
+pub struct Relay {
+    protocol: Protocol,
+    texts: Texts,
     stream: Box<dyn Stream>,
 }
 
-impl<'a> Relay<'a> {
-    pub fn new(route: &'a Route, restorer: &'a dyn Restorer) -> Self {
-        let stream: Box<dyn Stream> = match route.protocol {
+impl Relay {
+    pub fn new(protocol: Protocol, restorer: Box<dyn Restorer>) -> Self {
+        let stream: Box<dyn Stream> = match protocol {
             Protocol::Messages => Box::<messages::reply::Blocks>::default(),
             Protocol::Chat => Box::<chat::reply::Choices>::default(),
             Protocol::Responses => Box::<responses::reply::Items>::default(),
             Protocol::Gemini => Box::<gemini::reply::Chunks>::default(),
         };
-        Self { route, texts: Texts { restorer, written: BTreeMap::new(), waiting: BTreeMap::new() }, stream }
+        Self { protocol, texts: Texts { restorer, written: BTreeMap::new(), waiting: BTreeMap::new() }, stream }
     }
 
     /// A reply that came in one piece.
     pub fn whole(mut self, body: &str) -> Result<String> {
-        let root = Node::parse(body).filter(|root| root.is_object() || self.route.protocol == Protocol::Gemini);
+        let root = Node::parse(body).filter(|root| root.is_object() || self.protocol == Protocol::Gemini);
         let root = root.ok_or_else(|| unreadable("the provider's reply, which is no JSON object"))?;
         let mut edits = Edits::new(body);
-        match self.route.protocol {
+        match self.protocol {
             Protocol::Messages => messages::reply::whole(&mut self.texts, &mut edits, root)?,
             Protocol::Chat => chat::reply::whole(&mut self.texts, &mut edits, root)?,
             Protocol::Responses => responses::reply::whole(&mut self.texts, &mut edits, root)?,
@@ -137,7 +137,7 @@ impl<'a> Relay<'a> {
     }
 
     /// What it gets once the stream has ended. A call of a reply that broke off is dropped.
-    pub fn end(mut self) -> Result<Vec<Event>> {
+    pub fn end(&mut self) -> Result<Vec<Event>> {
         let mut out = Vec::new();
         self.stream.end(&mut self.texts, false, &mut out).map(|()| out)
     }

@@ -1,14 +1,11 @@
 //! Server-sent events.
 
-use std::{
-    fmt,
-    io::{self, BufRead, Read},
-};
+use std::{fmt, io};
 
 use serde_json::Value;
 
 /// An event may carry a whole reply with its images.
-const LONGEST_EVENT: u64 = 64 << 20;
+const LONGEST_EVENT: usize = 64 << 20;
 
 /// One event of a stream.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -48,28 +45,38 @@ impl fmt::Display for Event {
     }
 }
 
-/// The events in a stream of bytes, however those arrive.
-pub struct Events<R>(pub R);
+/// Finds the events in a stream of bytes, however those arrive.
+#[derive(Default)]
+pub struct Events {
+    line: Vec<u8>,
+    event: Event,
+}
 
-impl<R: BufRead> Events<R> {
-    /// `None` at the end.
-    pub fn read(&mut self) -> io::Result<Option<Event>> {
-        let (mut event, mut line, mut source) = (Event::default(), String::new(), (&mut self.0).take(LONGEST_EVENT));
-        while source.read_line(&mut line)? > 0 {
-            let field = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
-            match field.strip_prefix("data:").map(|data| data.strip_prefix(' ').unwrap_or(data)) {
-                Some(data) => {
-                    event.data = Some(event.data.map_or_else(|| data.into(), |earlier| earlier + "\n" + data))
-                }
-                None if !field.is_empty() => event.head.extend([field, "\n"]),
-                None if event != Event::default() => return Ok(Some(event)),
-                None => {}
+impl Events {
+    /// Those that the next bytes complete. No bytes mean that the stream has ended.
+    pub fn read(&mut self, bytes: &[u8]) -> io::Result<Vec<Event>> {
+        let mut events = Vec::new();
+        for piece in if bytes.is_empty() { b"\n\n" } else { bytes }.split_inclusive(|byte| *byte == b'\n') {
+            self.line.extend(piece);
+            if self.line.len() + self.event.head.len() + self.event.json().len() > LONGEST_EVENT {
+                return Err(io::Error::other("an event is over 64 MB"));
             }
-            line.clear();
+            if !piece.ends_with(b"\n") {
+                continue;
+            }
+            let line =
+                String::from_utf8(std::mem::take(&mut self.line)).map_err(|_| io::Error::other("it is not UTF-8"))?;
+            let field = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+            match (field.strip_prefix("data:").map(|data| data.strip_prefix(' ').unwrap_or(data)), &mut self.event.data)
+            {
+                (Some(data), Some(earlier)) => earlier.extend(["\n", data]),
+                (Some(data), none) => *none = Some(data.into()),
+                (None, _) if !field.is_empty() => self.event.head.extend([field, "\n"]),
+                (None, _) => {
+                    events.extend(Some(std::mem::take(&mut self.event)).filter(|event| *event != Event::default()))
+                }
+            }
         }
-        if source.limit() == 0 {
-            return Err(io::Error::other("an event is over 64 MB"));
-        }
-        Ok((event != Event::default()).then_some(event))
+        Ok(events)
     }
 }

@@ -1,8 +1,6 @@
 //! The streams in `__test__/streams` follow each provider's reference. Each has signed reasoning, a text with
 //! placeholders, and two calls.
 
-use std::io::{BufReader, Read};
-
 use serde_json::{Value, json};
 
 use super::{Event, Events, Protocol, Reading, Relay, Restorer, Route};
@@ -62,11 +60,10 @@ fn route(path: &str) -> Route {
 
 /// What the client gets of a stream that arrives in these pieces.
 fn relayed<'a>(path: &str, pieces: impl IntoIterator<Item = &'a [u8]>, blocks: bool) -> Vec<Event> {
-    let source = pieces.into_iter().fold(Box::new(&[][..]) as Box<dyn Read>, |all, piece| Box::new(all.chain(piece)));
-    let (route, restorer, mut events) = (route(path), Ann { blocks }, Events(BufReader::new(source)));
-    let (mut relay, mut out) = (Relay::new(&route, &restorer), Vec::new());
-    while let Some(event) = events.read().unwrap() {
-        out.extend(relay.event(event).unwrap());
+    let (mut relay, mut out) = (Relay::new(route(path).protocol, Box::new(Ann { blocks })), Vec::new());
+    let mut events = Events::default();
+    for piece in pieces.into_iter().filter(|piece| !piece.is_empty()).chain([&[][..]]) {
+        out.extend(events.read(piece).unwrap().into_iter().flat_map(|event| relay.event(event).unwrap()));
     }
     out.extend(relay.end().unwrap());
     out
@@ -130,8 +127,8 @@ fn a_stream_that_is_split_at_any_byte_gives_the_same_reply() {
 fn a_text_that_is_split_into_any_events_gives_the_same_reply_and_waits_only_for_a_placeholder() {
     let mut random = fastrand::Rng::with_seed(14);
     for (path, stream) in STREAMS.iter().cycle().take(200) {
-        let (mut events, mut split) = (Events(stream.as_bytes()), String::new());
-        while let Some(event) = events.read().unwrap() {
+        let mut split = String::new();
+        for event in Events::default().read(stream.as_bytes()).unwrap() {
             let mut data: Value = serde_json::from_str(event.json()).unwrap_or_default();
             let mut rest: Vec<_> =
                 texts_in(&mut data).first().and_then(|text| text.as_str()).unwrap_or_default().chars().collect();
@@ -143,8 +140,7 @@ fn a_text_that_is_split_into_any_events_gives_the_same_reply_and_waits_only_for_
         }
         assert_eq!(said(&relayed(path, [split.as_bytes()], false)), said(&relayed(path, [stream.as_bytes()], false)));
     }
-    let (route, restorer) = (route("/v1/chat/completions"), Ann { blocks: false });
-    let mut relay = Relay::new(&route, &restorer);
+    let mut relay = Relay::new(Protocol::Chat, Box::new(Ann { blocks: false }));
     let mut next = |text: &str| {
         said(&relay.event(Event::plain(json!({ "choices": [{ "delta": { "content": text } }] }).to_string())).unwrap())
     };

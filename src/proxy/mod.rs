@@ -40,8 +40,8 @@ pub const USUAL_PORT: u16 = 8424;
 pub const HEALTH_PATH: &str = "/fogclaw/health";
 /// So many requests are read and prepared at once. Each is in memory several times over.
 const PREPARING: usize = 4;
-/// So many replies can be on their way at once. Each has a thread, which mostly waits.
-const MOST_REPLIES: usize = 2048;
+/// So many pieces of replies are restored or ruled on at once. Each thread takes some megabytes.
+const RESTORING: usize = 16;
 
 /// How to start a proxy.
 pub struct Options {
@@ -91,7 +91,7 @@ impl Proxy {
             |error| Error::Argument(format!("cannot listen on port {port}: {error}. Choose another with --port."));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(in_use)?;
         let port = listener.local_addr().map_err(in_use)?.port();
-        let (serving, preparing) = (server::runtime(MOST_REPLIES)?, server::runtime(PREPARING)?);
+        let (serving, preparing) = (server::runtime(RESTORING)?, server::runtime(PREPARING)?);
         let shared = Arc::new(Shared {
             upstreams: Upstreams::new(&config)?,
             preparing: (Semaphore::new(2 * PREPARING), preparing.handle().clone()),
@@ -146,7 +146,6 @@ impl Shared {
             let relay_ports = self.upstreams.local_ports().into_iter().chain([self.port]).collect();
             let engine =
                 Engine::new(&self.options.settings, &self.options.state, |_| Box::new(Behind { agent, relay_ports }))?;
-            engine.expire_unlisted()?;
             Ok(Arc::new(engine))
         })
     }

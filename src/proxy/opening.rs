@@ -5,6 +5,8 @@ use std::{io, sync::Arc};
 use bytes::Bytes;
 use hyper::{Response, StatusCode, http::request::Parts};
 
+use tokio::runtime::Handle;
+
 use super::{
     Shared,
     admission::{Refusal, whole},
@@ -101,7 +103,7 @@ pub fn open(shared: &Arc<Shared>, Admitted { head, path, route, upstream, body }
         engine: engine.clone(),
         replying,
         models,
-        route,
+        protocol: route.protocol,
         streams,
         is_kept,
     });
@@ -120,7 +122,9 @@ fn text_of(head: &Parts, body: &[u8]) -> Result<String, Refusal> {
             format!("FogClaw cannot read this request, so it was not passed on: {why}."),
         )
     };
-    match body::decoded(&head.headers, body).and_then(|decoded| body::read_whole(decoded, body.len())) {
+    match body::decoded(&head.headers, body)
+        .and_then(|decoded| Handle::current().block_on(body::read_whole(decoded, body.len())))
+    {
         Ok(bytes) => String::from_utf8(bytes).map_err(|_| unreadable(&"it is not UTF-8")),
         Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(Refusal::too_large()),
         Err(error) => Err(unreadable(&error)),

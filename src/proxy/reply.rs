@@ -1,40 +1,41 @@
 //! A provider's response on its way back to the client.
 
 use std::{
-    io::{self, BufReader, Read},
+    io,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use bytes::{Buf, Bytes};
-use hyper::{HeaderMap, Response, StatusCode, header::CONTENT_TYPE};
-use tokio::{runtime::Handle, sync::mpsc};
+use bytes::Bytes;
+use futures_util::TryStreamExt;
+use hyper::{Response, StatusCode, header::CONTENT_TYPE};
+use tokio::{io::AsyncReadExt, sync::mpsc, task::spawn_blocking};
+use tokio_util::io::StreamReader;
 
 use super::{
     admission::Refusal,
-    body::{self, Outgoing},
+    body::{self, Decoded, Outgoing},
     models::Providers,
     upstream::passed_on,
 };
 use crate::{
-    Error, Result,
+    Result,
     engine::{Engine, Replying, Settled, ToolUse},
-    protocol::{Event, Events, Protocol, Relay, Restorer, Route},
+    protocol::{Event, Events, Protocol, Relay, Restorer},
     text::Text,
 };
 
 /// While calls are held back, the client hears from us this often, so that it does not give up.
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
 const QUEUED_EVENTS: usize = 64;
-
-type Sender = mpsc::Sender<io::Result<Bytes>>;
+const READ_BYTES: usize = 16 << 10;
 
 /// What restores one reply.
 pub struct Returning {
     pub engine: Arc<Engine>,
     pub replying: Replying,
     pub models: Providers,
-    pub route: Route,
+    pub protocol: Protocol,
     /// The client asked for a stream.
     pub streams: bool,
     /// A later request may name the reply in the place of its history.
@@ -70,94 +71,74 @@ pub async fn pass_on(response: reqwest::Response, returning: Option<Returning>) 
     let kind = headers.get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
     let is_stream =
         |returning: &Returning| kind.contains("event-stream") || (returning.streams && !kind.contains("json"));
-    let (sender, receiver) = mpsc::channel(QUEUED_EVENTS);
-    let source = Source { response, runtime: Handle::current(), client: sender.clone(), unread: Bytes::new() };
-    let (passed, own) = (passed_on(&headers), headers.clone());
+    let bytes = StreamReader::new(response.bytes_stream().map_err(|_| io::Error::other("it broke off")));
+    let source = body::decoded(&headers, bytes).map_err(broken)?;
     let body = match returning {
         Some(returning) if is_stream(&returning) => {
-            tokio::task::spawn_blocking(move || stream(&returning, &own, source, &sender));
+            let (client, receiver) = mpsc::channel(QUEUED_EVENTS);
+            tokio::spawn(async move {
+                let protocol = returning.protocol;
+                tokio::select! {
+                    () = client.closed() => {}
+                    outcome = stream(returning, source, &client) => {
+                        send(&client, outcome.err().map(|failure| protocol.error_event(&failure.message)).as_slice()).await;
+                    }
+                }
+            });
             Outgoing::Stream(receiver)
         }
-        returning => {
-            let read = tokio::task::spawn_blocking(move || whole(returning.as_ref(), &own, source))
-                .await
-                .map_err(|_| internal_error())?;
+        Some(returning) => {
+            let bytes = body::read_whole(source, 0).await.map_err(broken)?;
+            let restore =
+                move || Relay::new(returning.protocol, Box::new(returning)).whole(&String::from_utf8_lossy(&bytes));
+            let restored = spawn_blocking(restore).await.map_err(|_| internal_error())?;
             Outgoing::Whole(Some(
-                read.map_err(|error| Refusal::new(StatusCode::BAD_GATEWAY, error.to_string()))?.into(),
+                restored.map_err(|error| Refusal::new(StatusCode::BAD_GATEWAY, error.to_string()))?.into(),
             ))
         }
+        None => Outgoing::Whole(Some(body::read_whole(source, 0).await.map_err(broken)?.into())),
     };
     let mut response = Response::new(body);
-    (*response.status_mut(), *response.headers_mut()) = (status, passed);
+    (*response.status_mut(), *response.headers_mut()) = (status, passed_on(&headers));
     Ok(response)
 }
 
-fn broken(error: &io::Error) -> Error {
-    Error::Refused(format!("FogClaw could not read the provider's reply: {error}."))
+fn broken(error: impl std::fmt::Display) -> Refusal {
+    Refusal::new(StatusCode::BAD_GATEWAY, format!("FogClaw could not read the provider's reply: {error}."))
 }
 
-fn whole(returning: Option<&Returning>, headers: &HeaderMap, source: Source) -> Result<Vec<u8>> {
-    let bytes =
-        body::decoded(headers, source).and_then(|body| body::read_whole(body, 0)).map_err(|error| broken(&error))?;
-    let Some(returning) = returning else { return Ok(bytes) };
-    Ok(Relay::new(&returning.route, returning).whole(&String::from_utf8_lossy(&bytes))?.into())
+/// A client that has gone is noticed elsewhere.
+async fn send(client: &mpsc::Sender<Bytes>, events: &[Event]) {
+    if !events.is_empty() {
+        client.send(events.iter().map(ToString::to_string).collect::<String>().into()).await.ok();
+    }
 }
 
-fn stream(returning: &Returning, headers: &HeaderMap, source: Source, client: &Sender) {
-    let protocol = returning.route.protocol;
-    let send = |events: Vec<Event>| {
-        client.blocking_send(Ok(events.iter().map(ToString::to_string).collect::<String>().into())).is_ok()
-    };
-    let relay = || {
-        let mut events = Events(BufReader::new(body::decoded(headers, source).map_err(|error| broken(&error))?));
-        let (mut relay, mut last_sent) = (Relay::new(&returning.route, returning), Instant::now());
-        while let Some(event) = events.read().map_err(|error| broken(&error))? {
-            let mut out = relay.event(event)?;
-            // Google's library stumbles over a comment.
-            if out.is_empty() && last_sent.elapsed() > KEEP_ALIVE && protocol != Protocol::Gemini {
-                out.push(Event { head: ": waiting\n".into(), data: None });
-            }
-            if !out.is_empty() {
-                last_sent = Instant::now();
-                send(out);
-            }
+async fn stream(returning: Returning, mut source: Decoded<'_>, client: &mpsc::Sender<Bytes>) -> Result<(), Refusal> {
+    let protocol = returning.protocol;
+    let (mut relay, mut events) = (Relay::new(protocol, Box::new(returning)), Events::default());
+    let (mut buffer, mut last_sent) = (vec![0; READ_BYTES], Instant::now());
+    loop {
+        let length = source.read(&mut buffer).await.map_err(broken)?;
+        let arrived = events.read(&buffer[..length]).map_err(broken)?;
+        let work = move || {
+            let mut out = Vec::new();
+            let passed = arrived.into_iter().try_for_each(|event| relay.event(event).map(|more| out.extend(more)));
+            let ended =
+                passed.and_then(|()| if length == 0 { relay.end().map(|rest| out.extend(rest)) } else { Ok(()) });
+            (relay, out, ended)
+        };
+        let (mut out, outcome);
+        (relay, out, outcome) = spawn_blocking(work).await.map_err(|_| internal_error())?;
+        // Google's library stumbles over a comment.
+        if out.is_empty() && last_sent.elapsed() > KEEP_ALIVE && protocol != Protocol::Gemini {
+            out.push(Event { head: ": waiting\n".into(), data: None });
         }
-        relay.end()
-    };
-    let failure = match std::panic::catch_unwind(std::panic::AssertUnwindSafe(relay)) {
-        Ok(Ok(rest)) => {
-            send(rest);
-            return;
+        last_sent = if out.is_empty() { last_sent } else { Instant::now() };
+        send(client, &out).await;
+        outcome?;
+        if length == 0 {
+            return Ok(());
         }
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => internal_error().message,
-    };
-    send(vec![protocol.error_event(&failure)]);
-}
-
-/// A response's bytes, for a thread that may wait. They end in an error once the client has gone.
-struct Source {
-    response: reqwest::Response,
-    runtime: Handle,
-    client: Sender,
-    unread: Bytes,
-}
-
-impl Read for Source {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.unread.is_empty() {
-            let next = self.runtime.block_on(async {
-                tokio::select! {
-                    biased;
-                    () = self.client.closed() => Err(io::Error::other("the client has gone")),
-                    chunk = self.response.chunk() => chunk.map_err(|_| io::Error::other("it broke off")),
-                }
-            });
-            let Some(chunk) = next? else { return Ok(0) };
-            self.unread = chunk;
-        }
-        let length = buffer.len().min(self.unread.len());
-        self.unread.copy_to_slice(&mut buffer[..length]);
-        Ok(length)
     }
 }

@@ -9,6 +9,9 @@ use tokio::runtime::{Builder, Runtime};
 use super::body::Outgoing;
 use crate::{Error, Result};
 
+/// Each connection keeps one as large as it has ever needed. A request's head must fit.
+const BUFFER: usize = 64 << 10;
+
 /// One with so many threads for work that waits.
 pub fn runtime(threads: usize) -> Result<Runtime> {
     let built = Builder::new_multi_thread().worker_threads(1).max_blocking_threads(threads).enable_all().build();
@@ -44,7 +47,9 @@ where
                 async { Ok::<_, Infallible>(response.await) }
             });
             if stream.set_nodelay(true).is_ok() {
-                tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+                tokio::spawn(
+                    http1::Builder::new().max_buf_size(BUFFER).serve_connection(TokioIo::new(stream), service),
+                );
             }
         }
     });

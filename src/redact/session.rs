@@ -33,6 +33,8 @@ struct Cached {
     known: Known,
     forgotten: Option<Arc<Forgotten>>,
     last_row: Bookmark,
+    /// How many entries have been read from the store.
+    rows: usize,
     /// Tells a store that was replaced from the one that this was read from.
     store_key: Key,
     erasures: i64,
@@ -78,7 +80,8 @@ impl Redactor {
         let (all, own, result) = self.store.transact(|store| {
             let (id, store_key, erasures) = (store.open_session(names)?, store.key()?, store.erasures()?);
             cache.retain(|_, cached| cached.store_key.0 == store_key.0 && cached.erasures == erasures);
-            let (mut all, in_all) = self.caught_up(store, None, cache.remove(&None))?;
+            let (mut all, _) = self.caught_up(store, None, cache.remove(&None))?;
+            let in_all = all.rows;
             all.known.learn(&all.vault.entries);
             let work_on = |vault, known, forgotten, others| {
                 let (policy, made_up) = (&self.policy, MadeUp::default());
@@ -117,8 +120,11 @@ impl Redactor {
             stale = std::mem::replace(&mut cached, self.blank(store, id)?).vault.entries;
         }
         for (row, entry) in store.placeholders(id, cached.last_row)? {
-            cached.vault.insert(entry);
-            cached.last_row = row;
+            // Many sessions read the same files, and of them all only the values count.
+            if id.is_some() || entry.value.as_deref().is_some_and(|value| !cached.vault.knows(value, entry.bare)) {
+                cached.vault.insert(entry);
+            }
+            (cached.last_row, cached.rows) = (row, cached.rows + 1);
         }
         let stored = cached.vault.entries.len();
         cached.vault.retire(stale, store.lost_numbers()?);
@@ -132,7 +138,15 @@ impl Redactor {
         let forgotten = Forgotten::new(&store_key, store.fingerprints(id)?).map(Arc::new);
         let mut vault = Vault::new(key);
         vault.forgotten.clone_from(&forgotten);
-        Ok(Cached { vault, known: Known::new(), forgotten, last_row: Bookmark::default(), store_key, erasures })
+        Ok(Cached {
+            vault,
+            known: Known::new(),
+            forgotten,
+            last_row: Bookmark::default(),
+            rows: 0,
+            store_key,
+            erasures,
+        })
     }
 
     /// A session's or a destination's name for a record.

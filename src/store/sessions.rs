@@ -39,11 +39,11 @@ impl Transaction<'_> {
 
     pub fn find_session(&self, names: &SessionNames) -> Result<Option<SessionId>> {
         for name in names.own().chain(&names.parent_key) {
-            let named = |name: &str| {
+            let look_up = |name: &str| {
                 Ok::<_, Error>(self.rows("SELECT session FROM names WHERE name = ?", [name], |row| row.get(0))?.pop())
             };
             if let Some(session) =
-                named(name)?.map_or_else(|| named(&self.erased_name(name)?), |found| Ok(Some(found)))?
+                look_up(name)?.map_or_else(|| look_up(&self.erased_name(name)?), |found| Ok(Some(found)))?
             {
                 return Ok(Some(session));
             }

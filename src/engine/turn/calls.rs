@@ -187,7 +187,7 @@ fn fields_of(params: &Value) -> Vec<Field> {
     fn add(value: &Value, path: &str, fields: &mut Vec<Field>) {
         match value {
             Value::String(text) => {
-                fields.push(Field { path: path.trim_start_matches('.').into(), text: text.as_str().into() })
+                fields.push(Field { path: path.trim_start_matches('.').into(), text: text.as_str().into() });
             }
             Value::Array(items) => items.iter().for_each(|item| add(item, path, fields)),
             Value::Object(members) => {

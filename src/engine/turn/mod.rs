@@ -22,10 +22,15 @@ use super::{
 use crate::{
     Error, Result,
     conversation::calls_of,
+    guard::{
+        Hold,
+        hold::{Signal, signal},
+    },
     text::{Text, Utf16, utf8},
 };
 
 const REMEMBERED: usize = 100_000;
+const HOUR: i64 = 3600;
 
 /// What a request is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,7 +95,7 @@ pub struct Totals {
 /// What is remembered between requests. The store has all that must outlast the process.
 pub(super) struct Turns {
     totals: Mutex<Totals>,
-    /// The owner's messages and the results that have been taken in, by session.
+    /// What has been done and need not be again, such as taking in a message of the owner's.
     seen: Cache<String, ()>,
     delegated: session::Delegated,
 }
@@ -120,6 +125,7 @@ impl Engine {
     pub fn open_turn(&self, mut turn: Turn, models: &dyn Models) -> Result<Opened> {
         self.catch_up()?;
         self.turns.count(|totals| totals.requests += 1);
+        self.turns.once(format!("expiry {}", jiff::Timestamp::now().as_second() / HOUR), || self.expire_unlisted())?;
         let prompts = self.host.prompts().ok_or_else(|| Error::Argument("this host has no proxy".into()))?;
         prompts.tell_apart(&mut turn.segments, self.tools());
         let cwd = prompts.folder_in(&turn.segments).or(turn.cwd.take());
@@ -137,6 +143,7 @@ impl Engine {
                 self.turns.count(|totals| totals.blocked += 1);
                 return Ok(Opened::Answered(refusal));
             }
+            self.take_in_interjections(&run, prompts, &turn.segments)?;
             self.take_in_results(&run, cwd.as_deref(), &mut turn.segments, &mut changes)?;
         }
         let request = Request {
@@ -209,6 +216,22 @@ impl Engine {
         Ok(None)
     }
 
+    /// A tool's result could forge one, so it can set a hold and do nothing else.
+    fn take_in_interjections(&self, run: &Run, prompts: &Prompts, segments: &[Segment]) -> Result<()> {
+        let notes = unanswered(segments)
+            .filter(|(_, segment)| segment.part == Part::RawResult && self.config().guardian.enabled);
+        let stops = |text: &str| {
+            prompts
+                .interjection
+                .captures_iter(text)
+                .any(|said| matches!(signal(&said[1]), Some(Signal::Hold | Signal::Stop)))
+        };
+        if notes.into_iter().any(|(_, segment)| stops(&utf8(&segment.text))) && !self.guardian.is_held(&run.session)? {
+            self.guardian.set_hold(&run.session, Hold::Firm)?;
+        }
+        Ok(())
+    }
+
     /// Shows the engine the results that the model has not answered yet. The client keeps them as they were, so only
     /// what is learnt of them counts here, and each request hides them anew.
     fn take_in_results(
@@ -218,13 +241,9 @@ impl Engine {
         segments: &mut [Segment],
         changes: &mut Vec<Change>,
     ) -> Result<()> {
-        let first = segments
-            .iter()
-            .rposition(|segment| matches!(segment.part, Part::Reply | Part::Arguments))
-            .map_or(0, |at| at + 1);
-        let mut notes = Vec::new();
-        for (index, (segment, call)) in segments.iter().zip(calls_of(segments)).enumerate().skip(first) {
-            let Some(call) = call.filter(|_| segment.part == Part::RawResult) else { continue };
+        let (calls, mut notes) = (calls_of(segments), Vec::new());
+        for (index, segment) in unanswered(segments) {
+            let Some(call) = calls[index].filter(|_| segment.part == Part::RawResult) else { continue };
             let usual = crate::tool::UsualForm::of(self.tools(), call.tool, &call.params());
             let result = ToolResult {
                 session: run.session.clone(),
@@ -245,4 +264,10 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+/// The segments since the model last spoke, each with its index.
+fn unanswered(segments: &[Segment]) -> impl Iterator<Item = (usize, &Segment)> {
+    let last = segments.iter().rposition(|segment| matches!(segment.part, Part::Reply | Part::Arguments));
+    segments.iter().enumerate().skip(last.map_or(0, |at| at + 1))
 }

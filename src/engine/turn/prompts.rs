@@ -25,6 +25,8 @@ pub struct Prompts {
     pub attachment: Regex,
     /// What a model wrote, such as a summary.
     pub relayed: Regex,
+    /// Its group is what the user typed in mid-turn, anywhere in a result or a note.
+    pub interjection: Regex,
     /// The agent's folder is this one's group, anywhere in a system prompt or a note.
     pub folder: Regex,
 }

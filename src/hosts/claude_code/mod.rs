@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::agent::{self, Agent, Launch, own_folder, read_if_there, variable};
+use super::agent::{self, Agent, Launch, Patterns, own_folder, read_if_there, variable};
 use crate::{Error, Result, engine::Tools, fs::private_file};
 
 static TOOLS: LazyLock<Tools> =
@@ -16,14 +16,13 @@ pub static AGENT: Agent = Agent {
     user_agent: "claude-c",
     profile: agent::profile(|| &TOOLS),
     prompts: LazyLock::new(|| {
-        let relayed =
-            r"\A(This session is being continued from a previous conversation|<task-notification>|<teammate-message)";
-        agent::prompts([
-            r"\A(Base directory for this skill:|Stop hook feedback:|Tool loaded\.)",
-            "",
-            relayed,
-            r"(?m)(?:Primary w|^W)orking directory: (.+)$",
-        ])
+        Patterns {
+        context: r"\A(Base directory for this skill:|Stop hook feedback:|Tool loaded\.)",
+        relayed: r"\A(This session is being continued from a previous conversation|<task-notification>|<teammate-message)",
+        interjection: r"message while you were working:\s*(.+)",
+        folder: r"(?m)(?:Primary w|^W)orking directory: (.+)$",
+        ..Patterns::default()
+    }.into()
     }),
     public_values: &["noreply@anthropic.com"],
     redirect,

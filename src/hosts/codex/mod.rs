@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use toml::{Table, Value};
 
-use super::agent::{self, Agent, Launch, own_folder, read_if_there, variable};
+use super::agent::{self, Agent, Launch, Patterns, own_folder, read_if_there, variable};
 use crate::{Error, Result, engine::Tools};
 
 static TOOLS: LazyLock<Tools> =
@@ -16,8 +16,13 @@ pub static AGENT: Agent = Agent {
     user_agent: "codex",
     profile: agent::profile(|| &TOOLS),
     prompts: LazyLock::new(|| {
-        let relayed = r"\A(Another language model started to solve this problem|<subagent_notification>)";
-        agent::prompts([r"\A(# AGENTS\.md instructions|<skill>)", "", relayed, r"<cwd>([^<]+)</cwd>"])
+        Patterns {
+            context: r"\A(# AGENTS\.md instructions|<skill>)",
+            relayed: r"\A(Another language model started to solve this problem|<subagent_notification>)",
+            folder: r"<cwd>([^<]+)</cwd>",
+            ..Patterns::default()
+        }
+        .into()
     }),
     public_values: &["noreply@openai.com"],
     redirect,

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::agent::{self, Agent, Launch, read_if_there, variable};
+use super::agent::{self, Agent, Launch, Patterns, read_if_there, variable};
 use crate::{Result, engine::Tools, text::Key};
 
 static TOOLS: LazyLock<Tools> =
@@ -14,13 +14,14 @@ pub static AGENT: Agent = Agent {
     user_agent: "geminicli",
     profile: agent::profile(|| &TOOLS),
     prompts: LazyLock::new(|| {
-        let folder = r"Workspace Directories:\*\*\s+- (.+)";
-        agent::prompts([
-            r"\A(System: |This is the Gemini CLI|I ran the following shell command:)",
-            r"\A\s*--- Content from referenced files",
-            r"\A\s*<state_snapshot>",
-            folder,
-        ])
+        Patterns {
+            context: r"\A(System: |This is the Gemini CLI|I ran the following shell command:)",
+            attachment: r"\A\s*--- Content from referenced files",
+            relayed: r"\A\s*<state_snapshot>",
+            folder: r"Workspace Directories:\*\*\s+- (.+)",
+            ..Patterns::default()
+        }
+        .into()
     }),
     public_values: &[],
     redirect,

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::agent::{self, Agent, Launch, own_folder, read_if_there, variable};
+use super::agent::{self, Agent, Launch, Patterns, own_folder, read_if_there, variable};
 use crate::{Error, Result, engine::Tools};
 
 static TOOLS: LazyLock<Tools> =
@@ -19,14 +19,12 @@ pub static AGENT: Agent = Agent {
     user_agent: "opencode",
     profile: agent::profile(|| &TOOLS),
     prompts: LazyLock::new(|| {
-        let context =
-            r"\A(The following tool was executed by the user|What did we do so far\?|Continue if you have next steps)";
-        agent::prompts([
-            context,
-            r"\ACalled the \w+ tool with the following input",
-            "",
-            r"(?m)^\s*Working directory: (.+)$",
-        ])
+        Patterns {
+        context: r"\A(The following tool was executed by the user|What did we do so far\?|Continue if you have next steps)",
+        attachment: r"\ACalled the \w+ tool with the following input",
+        folder: r"(?m)^\s*Working directory: (.+)$",
+        ..Patterns::default()
+    }.into()
     }),
     public_values: &["noreply@opencode.ai"],
     redirect,

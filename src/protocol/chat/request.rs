@@ -49,7 +49,7 @@ fn message<'a>(reading: &mut Reading<'a>, message: &Object<'a>) {
             ("tool" | "function", "content") => {
                 let id = [message.get("tool_call_id"), message.get("name")].map(|id| id.str().into_owned());
                 reading.result(id.iter().find(|id| !id.is_empty()).map_or("", String::as_str), |reading| {
-                    content(reading, value, Part::RawResult)
+                    content(reading, value, Part::RawResult);
                 });
             }
             ("tool" | "function", "name") => {}

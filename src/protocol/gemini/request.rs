@@ -48,7 +48,7 @@ pub fn read<'a>(reading: &mut Reading<'a>, request: Node<'a>, depth: usize) {
                 reading.each(value, Part::Block, |reading, inner, _| read(reading, inner, depth + 1));
             }
             "systeminstruction" => {
-                reading.each(value, Part::System, |reading, _, it| content(reading, it, Part::System))
+                reading.each(value, Part::System, |reading, _, it| content(reading, it, Part::System));
             }
             "contents" => reading.history(value, |reading, _, it| {
                 content(reading, it, if it.get("role").str() == "model" { Part::Reply } else { Part::Prompt });
@@ -106,7 +106,7 @@ fn function<'a>(reading: &mut Reading<'a>, function: &Object<'a>, depth: usize) 
             "parts" => reading.result(&id, |reading| parts(reading, value, Part::RawResult, depth + 1)),
             "response" => reading.result(&id, |reading| match &value.object().0[..] {
                 [only] if matches!(&*only.name, "output" | "error" | "content" | "result") => {
-                    reading.text(only.value, Part::RawResult)
+                    reading.text(only.value, Part::RawResult);
                 }
                 _ => reading.text(value, Part::Block),
             }),

@@ -79,13 +79,15 @@ fn content<'a>(reading: &mut Reading<'a>, blocks: Node<'a>, part: Part, depth: u
             match (&*kind, name) {
                 ("text", "text") => reading.text(value, part),
                 ("thinking", "thinking") if !is_signed => reading.text(value, Part::Work),
-                ("thinking", "thinking") | ("redacted_thinking", "data") => {}
+                ("thinking", "thinking")
+                | ("redacted_thinking", "data")
+                | ("tool_use" | "server_tool_use" | "mcp_tool_use", "name")
+                | ("tool_reference", "tool_name") => {}
                 ("image", "source") if source.kind() == "base64" => {}
-                ("tool_use" | "server_tool_use" | "mcp_tool_use", "name") | ("tool_reference", "tool_name") => {}
                 ("tool_use", "input") => reading.arguments(value, &block.get("id").str(), &block.get("name").str()),
                 ("tool_result", "content") => {
                     reading.result(&block.get("tool_use_id").str(), |reading| {
-                        content(reading, value, Part::RawResult, depth + 1)
+                        content(reading, value, Part::RawResult, depth + 1);
                     });
                 }
                 ("document", "source") => reading.members(&source, |reading, name, value| {

@@ -65,10 +65,10 @@ fn item<'a>(reading: &mut Reading<'a>, item: &Object<'a>) {
             ("reasoning", "summary" | "content") | ("image_generation_call", "result") => {}
             (_, "name" | "namespace") if kind.ends_with("_call") || kind.ends_with("_call_output") => {}
             (_, "arguments" | "input" | "action" | "operation") if !id.is_empty() => {
-                reading.arguments(value, &id, &tool_of(item))
+                reading.arguments(value, &id, &tool_of(item));
             }
             (_, "output") if kind.ends_with("_call_output") => {
-                reading.result(&id, |reading| content(reading, value, Part::RawResult))
+                reading.result(&id, |reading| content(reading, value, Part::RawResult));
             }
             ("tool_search_output" | "mcp_list_tools" | "additional_tools", "tools") => reading.offered(value, "tools"),
             _ => return false,
