@@ -42,7 +42,8 @@ impl Texts {
     pub fn piece(&mut self, edits: &mut Edits, key: (u64, u64), node: Node) -> Result<()> {
         let Some(piece) = node.text() else { return Ok(()) };
         self.written.entry(key).or_default().extend(&piece);
-        let (shown, waiting) = self.restorer.piece([self.flush(key), piece.clone()].concat())?;
+        let text = [self.flush(key), piece.clone()].concat();
+        let (shown, waiting) = self.restorer.piece(text)?;
         self.waiting.insert(key, waiting);
         if shown != piece {
             edits.set_text(node, &shown);
