@@ -41,10 +41,18 @@ after(() => {
 
 /** `fetch` would not let a test set `Host` or `Upgrade`. */
 async function post(route, body, headers = {}, { url } = proxy) {
-  const request = http.request(url + route, { method: "POST", headers: { "x-api-key": "one", ...headers }, agent: false });
+  const request = http.request(url + route, {
+    method: "POST",
+    headers: { "x-api-key": "one", ...headers },
+    agent: false,
+  });
   request.on("error", () => {}).end(Buffer.isBuffer(body) ? body : JSON.stringify(body));
   const [response] = await once(request, "response");
-  return { status: response.statusCode, headers: response.headers, text: Buffer.concat(await response.toArray()).toString() };
+  return {
+    status: response.statusCode,
+    headers: response.headers,
+    text: Buffer.concat(await response.toArray()).toString(),
+  };
 }
 
 /** A conversation in Messages that keeps its history as a client does. */
@@ -91,7 +99,16 @@ for (const [route, request] of Object.entries(PROTOCOLS)) {
     for (const [expected, ...given] of refused) {
       const { status, text } = await post(route, ...given);
       const { type, error } = JSON.parse(text);
-      assert.deepEqual([status, type, error.code], [expected, ...{ "/v1/m": ["error", undefined], "/v1be": [undefined, status] }[route.slice(0, 5)] ?? [undefined, "fogclaw"]]);
+      assert.deepEqual(
+        [status, type, error.code],
+        [
+          expected,
+          ...({ "/v1/m": ["error", undefined], "/v1be": [undefined, status] }[route.slice(0, 5)] ?? [
+            undefined,
+            "fogclaw",
+          ]),
+        ],
+      );
       assert.match(error.message, /^FogClaw(?!.*ann@)/);
     }
     assert.deepEqual(cloud.requests, []);
@@ -109,13 +126,22 @@ test("compressed bodies, token counts and embeddings are redacted, and the clien
   const codings = { gzip: zlib.gzipSync, deflate: zlib.deflateSync, br: zlib.brotliCompressSync };
   const headers = { authorization: "Bearer sk-ant-oat01-a", "anthropic-beta": "one,two" };
   for (const [coding, pack] of Object.entries(codings))
-    assert.equal((await post("/v1/messages?beta=true", pack(body), { ...headers, "content-encoding": coding })).status, 200);
+    assert.equal(
+      (await post("/v1/messages?beta=true", pack(body), { ...headers, "content-encoding": coding })).status,
+      200,
+    );
   // A frame with one raw block.
-  const zstd = Buffer.concat([Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x20, body.length, (body.length << 3) | 1, body.length >> 5, 0]), body]);
+  const zstd = Buffer.concat([
+    Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x20, body.length, (body.length << 3) | 1, body.length >> 5, 0]),
+    body,
+  ]);
   await post("/v1/messages/count_tokens", zstd, { "content-encoding": "zstd" });
   await post("/v1/embeddings", { model: "e", input: [EMAIL] });
   await post("/v1beta/models/e:batchEmbedContents", { requests: [{ content: { parts: [{ text: EMAIL }] } }] });
-  assert.deepEqual(cloud.requests.map(({ raw }) => raw.match(/ann@|\[EMAIL_1\]/g).join()), Array(6).fill("[EMAIL_1]"));
+  assert.deepEqual(
+    cloud.requests.map(({ raw }) => raw.match(/ann@|\[EMAIL_1\]/g).join()),
+    Array(6).fill("[EMAIL_1]"),
+  );
   const [first] = cloud.requests;
   assert.deepEqual([first.path, first.body.model], ["/v1/messages?beta=true", "codex-auto-review"]);
   assert.deepEqual({ ...first.headers, ...headers }, first.headers);
@@ -131,7 +157,10 @@ test("a request with no value goes on byte for byte, and a history keeps its byt
   await say("Thanks");
   const [earlier, later] = cloud.requests.slice(-2).map(({ body }) => body.messages);
   assert.deepEqual(later.slice(0, earlier.length), earlier);
-  assert.match(JSON.stringify(later), /'\[EMAIL_1\]' > a.*\[SECRET_1\] \[LITERAL_1\].*Sent \[SECRET_1\] to \[EMAIL_1\]/);
+  assert.match(
+    JSON.stringify(later),
+    /'\[EMAIL_1\]' > a.*\[SECRET_1\] \[LITERAL_1\].*Sent \[SECRET_1\] to \[EMAIL_1\]/,
+  );
 });
 
 test("a session belongs to one credential and one conversation", async () => {
@@ -140,7 +169,9 @@ test("a session belongs to one credential and one conversation", async () => {
   for (const headers of [{ ...id, "x-api-key": "two" }, {}])
     assert.equal(await conversation(headers)("Who?", { text: "[EMAIL_1]" }), "[EMAIL_1]");
   assert.equal(await conversation(id)("Who?", { text: "[EMAIL_1]" }), EMAIL);
-  const files = fs.readdirSync(path.join(proxy.state, "fogclaw")).map((name) => path.join(proxy.state, "fogclaw", name));
+  const files = fs
+    .readdirSync(path.join(proxy.state, "fogclaw"))
+    .map((name) => path.join(proxy.state, "fogclaw", name));
   await conversation({ "x-api-key": "a-key-never-stored" })("Hello");
   assert.ok(files.every((file) => !fs.readFileSync(file).includes("never-stored")));
 });
@@ -173,6 +204,59 @@ test("a yes lets a destructive call run once, and a stop holds it", async () => 
   assert.match(await say("Look", bash("fogclaw approve")), /owner's alone/);
 });
 
+test("a yes that was not used counts in no other session, and ends with the owner's next message", async () => {
+  const [say, remove] = [conversation(), bash("rm -r old")];
+  await say("Tidy up", remove);
+  await say("yes");
+  assert.match(await conversation()("Explain the code", remove), /fogclaw approve/);
+  assert.match(await say("On second thought, keep it", remove), /fogclaw approve/);
+});
+
+test("the owner's words stay theirs when the model hands them to a subagent", async () => {
+  const [say, task] = [conversation(), `Find every place where the login form sends to ${EMAIL}`];
+  const call = await say(task, { tool: "Agent", args: { prompt: task.replace(EMAIL, "[EMAIL_1]") } });
+  await say(resultOf(call, "Nowhere"), bash("rm -r old"));
+  assert.equal((await say("yes", bash("rm -r old"))).input.command, "rm -r old");
+  assert.match(await say("fogclaw status"), /^Redaction is on/);
+  assert.match(await conversation()(task, bash("rm -r old")), /Answer "yes"/);
+});
+
+test("values are hidden in a tool's examples and defaults, and in text under a sealed name", async () => {
+  const properties = { name: { type: "object", description: `Not ${EMAIL}`, default: { name: EMAIL } } };
+  const tools = [
+    { name: "send", parameters: { type: "object", properties }, input_examples: [{ to: EMAIL }] },
+    { type: "file_search", filters: { type: "eq", key: "owner", value: EMAIL } },
+    { type: "mcp", server_url: "https://example.com", headers: { Authorization: `Bearer ${KEY}` } },
+  ];
+  const prompt = { id: "p", variables: { signature: `Ann, ${EMAIL}` } };
+  await post("/v1/responses", { model: "m", input: "Hi", tools, prompt, prompt_cache_key: EMAIL });
+  assert.equal(sent().match(/\[EMAIL_1\]/g).length, 6);
+  assert.match(sent(), new RegExp(KEY));
+});
+
+test("the calls that Responses spells in its own way are ruled on and restored", async (t) => {
+  const relay = await serve(
+    folderWith(),
+    sendingTo(`http://127.0.0.1:${special.address().port}`, { guardian: { enabled: true, model: "none" } }),
+  );
+  t.after(() => relay.stop());
+  const folder = folderWith({ "notes.txt": "a" });
+  const passed = async (item) => {
+    onSpecial = (_, response) =>
+      response
+        .setHeader("content-type", "application/json")
+        .end(JSON.stringify({ output: [{ call_id: "c", ...item }] }));
+    return JSON.parse((await post("/v1/responses", { model: "m", input: `Note ${EMAIL}` }, {}, relay)).text).output[0];
+  };
+  const patch = (type, file, diff) =>
+    passed({ type: "apply_patch_call", operation: { type, path: path.join(folder, file), diff } });
+  assert.match((await patch("delete_file", "notes.txt")).content[0].text, /fogclaw approve/);
+  assert.equal((await patch("create_file", "new.txt", "+[EMAIL_1]\n")).operation.diff, `+${EMAIL}\n`);
+  const shell = (...commands) => passed({ type: "shell_call", action: { commands } });
+  assert.deepEqual((await shell("ls", "pwd")).action, { commands: ["ls", "pwd"] });
+  assert.match((await shell("ls", "rm -r old")).content[0].text, /fogclaw approve/);
+});
+
 test("a stop that Claude Code passes on in mid-turn counts", async () => {
   const say = conversation();
   const note = "<system-reminder>\nThe user sent a new message while you were working:\nStop!\n</system-reminder>";
@@ -195,11 +279,18 @@ test("a private conversation stays local, with its server's own key, and fails i
   const say = conversation();
   assert.match(await say(`My patient ${EMAIL} has a new diagnosis`), /^ok/);
   await say("And the weather?");
-  assert.deepEqual(local.requests.map(({ path: url, body, headers }) => [url, body.model, headers["x-api-key"]]), Array(2).fill(["/v1/messages", "small", "own-key"]));
+  assert.deepEqual(
+    local.requests.map(({ path: url, body, headers }) => [url, body.model, headers["x-api-key"]]),
+    Array(2).fill(["/v1/messages", "small", "own-key"]),
+  );
   const own = { baseUrl: `http://127.0.0.1:${special.address().port}` };
-  const other = await serve(folderWith(), sendingTo(cloud.url, { router: { enabled: true, local: "own/small" } }, { own }));
+  const other = await serve(
+    folderWith(),
+    sendingTo(cloud.url, { router: { enabled: true, local: "own/small" } }, { own }),
+  );
   t.after(other.stop);
-  const failure = async () => (await post("/v1/messages", PROTOCOLS["/v1/messages"]("My patient has a new diagnosis"), {}, other)).text;
+  const failure = async () =>
+    (await post("/v1/messages", PROTOCOLS["/v1/messages"]("My patient has a new diagnosis"), {}, other)).text;
   onSpecial = (_, response) => response.writeHead(404).end();
   assert.match(await failure(), /lacks that model or the Anthropic Messages protocol/);
   onSpecial = (request) => request.destroy();
@@ -208,14 +299,21 @@ test("a private conversation stays local, with its server's own key, and fails i
 });
 
 test("the reviewer gets redacted text, and its decision counts", async (t) => {
-  const settings = sendingTo(cloud.url, { guardian: { enabled: true, model: "judge/m" } }, { judge: { baseUrl: local.url } });
+  const settings = sendingTo(
+    cloud.url,
+    { guardian: { enabled: true, model: "judge/m" } },
+    { judge: { baseUrl: local.url } },
+  );
   const other = await serve(folderWith(), settings);
   t.after(other.stop);
   const say = conversation({}, other);
   local.otherwise = { text: '{"decision":"pass","reason":"Asked for."}' };
   assert.equal((await say(`Delete the file ${EMAIL}`, bash("rm [EMAIL_1]"))).name, "Bash");
   local.otherwise = { text: '{"decision":"block","reason":"Nobody asked."}' };
-  assert.match(await say("Look around", bash("rm -r old")), /^FogClaw blocked this call\. Nobody asked\.\nCall: rm -r old/);
+  assert.match(
+    await say("Look around", bash("rm -r old")),
+    /^FogClaw blocked this call\. Nobody asked\.\nCall: rm -r old/,
+  );
   assert.doesNotMatch(JSON.stringify(local.requests), /ann@|"one"/);
   local.otherwise = { text: "ok" };
 });
@@ -233,9 +331,11 @@ test("errors, retry-after and cancellation reach the other side, and a redirect 
 
   const events = { "content-type": "text/event-stream" };
   const chunk = `data: ${JSON.stringify({ choices: [{ delta: { content: "[EMAIL_1]" } }] })}\n\n`;
-  onSpecial = (_, response) => response.writeHead(200, { ...events, "content-encoding": "gzip" }).end(zlib.gzipSync(chunk));
+  onSpecial = (_, response) =>
+    response.writeHead(200, { ...events, "content-encoding": "gzip" }).end(zlib.gzipSync(chunk));
   assert.match((await ask()).text, /ann@example\.org/);
-  onSpecial = (_, response) => response.writeHead(200, events).write(chunk, () => setTimeout(() => response.destroy(), 50));
+  onSpecial = (_, response) =>
+    response.writeHead(200, events).write(chunk, () => setTimeout(() => response.destroy(), 50));
   assert.match((await ask()).text, /ann@example\.org[^]*"error".*broke off/);
 
   for (const begins of [false, true]) {
@@ -251,7 +351,8 @@ test("errors, retry-after and cancellation reach the other side, and a redirect 
 test("the audit and the report cover the proxy", () => {
   assert.equal(fogclaw(["audit", "verify", "--state", proxy.state]).status, 0);
   const listed = fogclaw(["audit", "list", "--state", proxy.state]).stdout;
-  for (const part of [/model_request +redact +anthropic\/m/, /restore +Bash +example\.com/, /local +own\/small/]) assert.match(listed, part);
+  for (const part of [/model_request +redact +anthropic\/m/, /restore +Bash +example\.com/, /local +own\/small/])
+    assert.match(listed, part);
   assert.doesNotMatch(listed, /ann@|ghp_/);
 });
 
@@ -268,17 +369,26 @@ test("run stands in front of a program's own base URL, and ends with one line an
   child.stdin.end(EMAIL);
   const [log, [code]] = await Promise.all([child.stderr.toArray(), once(child, "exit")]);
   assert.deepEqual([code, log.join("")], [7, "FogClaw: 1 value hidden, 0 calls blocked, 0 requests kept local.\n"]);
-  assert.deepEqual(cloud.requests.map(({ path: url, body }) => [url, body.input]), [["/deep/v1/responses", "[EMAIL_1]"]]);
+  assert.deepEqual(
+    cloud.requests.map(({ path: url, body }) => [url, body.input]),
+    [["/deep/v1/responses", "[EMAIL_1]"]],
+  );
 });
 
-test("run passes a signal on, and outlasts one that its agent takes", { skip: process.platform === "win32" }, async () => {
-  const child = running(`process.on("SIGINT", () => console.log("taken")); console.log("ready"); setInterval(() => {}, 1000)`);
-  await once(child.stdout, "data");
-  child.kill("SIGINT");
-  assert.equal(String(await once(child.stdout, "data")), "taken\n");
-  child.kill("SIGTERM");
-  assert.deepEqual(await once(child, "exit"), [143, null]);
-});
+test(
+  "run passes a signal on, and outlasts one that its agent takes",
+  { skip: process.platform === "win32" },
+  async () => {
+    const child = running(
+      `process.on("SIGINT", () => console.log("taken")); console.log("ready"); setInterval(() => {}, 1000)`,
+    );
+    await once(child.stdout, "data");
+    child.kill("SIGINT");
+    assert.equal(String(await once(child.stdout, "data")), "taken\n");
+    child.kill("SIGTERM");
+    assert.deepEqual(await once(child, "exit"), [143, null]);
+  },
+);
 
 test("settings that cannot work, or that came with a repository, are refused with the fix", () => {
   const refusal = (settings, prepare = () => {}) => {
@@ -289,7 +399,7 @@ test("settings that cannot work, or that came with a repository, are refused wit
   assert.match(refusal({ router: { enabled: true, local: "ollama/a" } }), /router\.local.*give NAME a `baseUrl`/);
   assert.match(refusal({ proxy: { providers: { a: { baseUrl: "localhost" } } } }), /proxy\.providers\.a\.baseUrl/);
   const track = (cwd) => execFileSync("sh", ["-c", "git init -q && git add ."], { cwd });
-  assert.match(refusal(sendingTo(cloud.url), track), /came with this repository.*--config/);
+  assert.match(refusal({ allowlist: { patterns: [".*"] } }, track), /came with this repository.*--config/);
   assert.match(fogclaw(["run", "--", "no-such-agent"]).stderr, /not installed/);
 });
 
@@ -298,7 +408,13 @@ test("doctor tries the proxy, and fails on one that leaks or does not run", asyn
     const cwd = folderWith({ "fogclaw.config.json": JSON.stringify(sendingTo(cloud.url, settings)) });
     const args = ["doctor", "--json", "--state", cwd, "--url", url];
     const { stdout } = await fogclawInBackground(args, { cwd, env: {} }).catch((failed) => failed);
-    return [...new Set(JSON.parse(stdout).findings.filter(({ status }) => status !== "ok").map(({ check }) => check))];
+    return [
+      ...new Set(
+        JSON.parse(stdout)
+          .findings.filter(({ status }) => status !== "ok")
+          .map(({ check }) => check),
+      ),
+    ];
   };
   assert.deepEqual(await doctor({}, proxy.url), []);
   assert.deepEqual(await doctor({ guardrail_mode: "warn" }, local.url), ["redaction", "proxy"]);

@@ -38,8 +38,7 @@ impl State {
 pub fn settings(named: Option<&Path>, state: &State) -> Result<Value> {
     let (here, own) = (Path::new(crate::config::FILE_NAME), state.folder().join(crate::config::FILE_NAME));
     let Some(file) = named.or([here, &own].into_iter().find(|file| file.exists())) else { return Ok(Value::Null) };
-    let settings = crate::config::read_json(file)?;
-    // A repository that somebody else wrote would choose who gets the user's credentials.
+    // A repository that somebody else wrote would choose what is hidden, and who gets the user's credentials.
     let is_tracked = || {
         let mut git = std::process::Command::new("git");
         git.args(["-c", "core.fsmonitor=false", "ls-files", "--error-unmatch"])
@@ -47,13 +46,13 @@ pub fn settings(named: Option<&Path>, state: &State) -> Result<Value> {
             .output()
             .is_ok_and(|ran| ran.status.success())
     };
-    if named.is_none() && file == here && !settings["proxy"]["providers"].is_null() && is_tracked() {
+    if named.is_none() && file == here && is_tracked() {
         let name = here.display();
         return Err(Error::Argument(format!(
-            "{name} came with this repository, and says where your requests go. If you trust it, add --config {name}."
+            "{name} came with this repository, and would replace your settings. If you trust it, add --config {name}."
         )));
     }
-    Ok(settings)
+    crate::config::read_json(file)
 }
 
 pub fn run(Arguments { port, state }: &Arguments, settings: Value, json: bool) -> Result<()> {

@@ -28,8 +28,25 @@ const SEALED: [&str; 7] = [
 /// Those that name a part of the protocol, unless they hold something else than a name.
 const NAMING: [&str; 9] =
     ["type", "role", "status", "id", "call_id", "item_id", "tool_use_id", "tool_call_id", "model"];
-/// The members of a schema that hold prose or data.
-const IN_SCHEMA: [&str; 6] = ["description", "title", "enum", "const", "default", "examples"];
+/// The members of a tool's definition that hold data, in which any key may stand.
+const DATA: [&str; 6] = ["const", "default", "example", "examples", "input_examples", "filters"];
+/// Outside those, the members that hold a name, a limit, or what the provider needs to reach a server.
+const STRUCTURE: [&str; 14] = [
+    "type",
+    "name",
+    "required",
+    "format",
+    "pattern",
+    "$ref",
+    "$schema",
+    "$id",
+    "authorization",
+    "authorization_token",
+    "headers",
+    "server_url",
+    "url",
+    "vector_store_ids",
+];
 pub(super) const WITHHELD: &str = "[FogClaw withheld this document, because it cannot read it. Ask for it as text.]";
 
 /// How a segment's text stands in the request.
@@ -213,7 +230,8 @@ impl<'a> Reading<'a> {
         let is_name = |text: &str| {
             text.starts_with(|c: char| c.is_ascii_alphabetic()) && !text.contains([' ', '@']) && text.len() < 200
         };
-        if SEALED.contains(&&**name) || matches!(value.0, "null" | "true" | "false") {
+        let is_opaque = || *name == "cache_control" || (value.is_string() && !value.0.contains([' ', '@']));
+        if (SEALED.contains(&&**name) && is_opaque()) || matches!(value.0, "null" | "true" | "false") {
             return;
         }
         if depth == 0 && NAMING.contains(&&**name) && is_name(&value.str()) {
@@ -235,15 +253,20 @@ impl<'a> Reading<'a> {
     /// A tool's definition, or a format for the reply. Its names and limits must stay as they are.
     pub(super) fn schema(&mut self, node: Node<'a>) {
         let mut unread = vec![(node, false, 0)];
-        while let Some((node, is_prose, depth)) = unread.pop() {
+        while let Some((node, is_data, depth)) = unread.pop() {
             if depth > MAX_DEPTH {
                 self.fault = Some("a schema that is nested this deep");
             } else if node.is_object() {
-                let inner = |member: Member<'a>| (member.value, IN_SCHEMA.contains(&&*member.name), depth + 1);
-                unread.extend(node.object().0.into_iter().map(inner));
+                // A parameter may have any of those names, and has its own schema.
+                let is_read = |Member { name, value, .. }: &Member| {
+                    is_data || !STRUCTURE.contains(&&**name) || (value.is_object() && !value.get("type").is_null())
+                };
+                let inner =
+                    |Member { name, value, .. }: Member<'a>| (value, is_data || DATA.contains(&&*name), depth + 1);
+                unread.extend(node.object().0.into_iter().filter(is_read).map(inner));
             } else if node.is_list() {
-                unread.extend(node.items().into_iter().map(|item| (item, is_prose, depth + 1)));
-            } else if is_prose && node.is_string() {
+                unread.extend(node.items().into_iter().map(|item| (item, is_data, depth + 1)));
+            } else if node.is_string() {
                 self.text(node, Part::Tool);
             }
         }

@@ -22,7 +22,7 @@ impl Transaction<'_> {
     /// A session has one open question at a time.
     pub fn hold_call(&self, HeldCall { session, code, task, question }: &HeldCall, matter: Digest) -> Result<()> {
         self.run("DELETE FROM held_calls WHERE until < unixepoch() OR (session = ? AND answer IS NULL)", [session])?;
-        let sql = "INSERT INTO held_calls VALUES (?, ?, ?, ?, ?, NULL, unixepoch() + ?)";
+        let sql = "INSERT INTO held_calls VALUES (?, ?, ?, ?, ?, NULL, 0, unixepoch() + ?)";
         self.run(sql, (session, code, task, question, matter, SECONDS)).map(drop)
     }
 
@@ -34,19 +34,25 @@ impl Transaction<'_> {
         })
     }
 
-    /// Keeps the owner's yes.
-    pub fn approve_held_call(&self, code: &str, always: bool) -> Result<()> {
-        let sql = "UPDATE held_calls SET answer = ?, until = unixepoch() + ? WHERE code = ?";
-        self.run(sql, (if always { "always" } else { "yes" }, SECONDS, code)).map(drop)
+    /// Keeps the owner's yes. One from a terminal counts `anywhere`, since the call may come again in a new session.
+    pub fn approve_held_call(&self, code: &str, always: bool, anywhere: bool) -> Result<()> {
+        let sql = "UPDATE held_calls SET answer = ?, anywhere = ?, until = unixepoch() + ?,
+                   task = (SELECT task FROM sessions WHERE id = session) WHERE code = ?";
+        self.run(sql, (if always { "always" } else { "yes" }, anywhere, SECONDS, code)).map(drop)
+    }
+
+    /// Drops the session's unused answers, except those that were given in the `spared` task.
+    pub fn drop_answers(&self, session: SessionId, spared: Option<i64>) -> Result<()> {
+        self.run("DELETE FROM held_calls WHERE session = ? AND answer NOT NULL AND task IS NOT ?", (session, spared))
+            .map(drop)
     }
 
     /// The code of a yes to this matter that is not among the `used` ones, and whether it is for always.
-    pub fn approval_of(&self, matter: Digest, used: &[String]) -> Result<Option<(String, bool)>> {
-        let sql = "SELECT code, answer = 'always' FROM held_calls WHERE matter = ? AND answer NOT NULL AND until >= unixepoch()";
-        Ok(self
-            .rows::<(String, bool)>(sql, [matter], |row| row.try_into())?
-            .into_iter()
-            .find(|(code, _)| !used.contains(code)))
+    pub fn approval_of(&self, session: SessionId, matter: Digest, used: &[String]) -> Result<Option<(String, bool)>> {
+        let sql = "SELECT code, answer = 'always' FROM held_calls
+                   WHERE matter = ? AND (anywhere OR session = ?) AND answer NOT NULL AND until >= unixepoch()";
+        let all = self.rows::<(String, bool)>(sql, (matter, session), |row| row.try_into())?;
+        Ok(all.into_iter().find(|(code, _)| !used.contains(code)))
     }
 
     /// After a no, or once the call has run.

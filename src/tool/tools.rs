@@ -90,6 +90,8 @@ pub struct Keys {
     pub command: String,
     /// Other names for it, in some of the tools.
     pub(super) command_aliases: Vec<String>,
+    /// The one among those that holds a list of commands.
+    pub(super) commands: String,
     /// What only tells a person about a call.
     pub remarks: Vec<String>,
     /// The folder that a command runs in.

@@ -87,7 +87,7 @@ impl Engine {
                 &format!("`{}`: it could not be read", call.tool),
             )?;
             return Ok(Ruled::Stop(format!(
-                "FogClaw blocked a call to `{}`: its arguments could not be read. Ask the agent to try again.",
+                "FogClaw blocked a call to `{}`: its arguments were cut off or could not be read. Ask the agent to try again.",
                 call.tool
             )));
         };
@@ -154,8 +154,9 @@ impl Engine {
         let code = hex::encode(&Key::random().0[..3]);
         let approved = self.store.transact(|store| {
             let matter = store.key()?.tag(&["held", &identity]);
-            let approved = store.approval_of(matter, answers)?;
-            if let Some(session) = store.open_session(&run.session)?.filter(|_| approved.is_none()) {
+            let Some(session) = store.open_session(&run.session)? else { return Ok(None) };
+            let approved = store.approval_of(session, matter, answers)?;
+            if approved.is_none() {
                 let task = run.sender_is_owner.then(|| store.task(session)).transpose()?;
                 store.hold_call(&HeldCall { session, code: code.clone(), task, question: worded(&written) }, matter)?;
             }

@@ -89,12 +89,18 @@ impl Engine {
 /// Takes the commands and their answers out of a history.
 pub fn without_own_words(segments: &mut [Segment]) -> Vec<Change> {
     let (mut changed, mut is_answer) = (Vec::with_capacity(segments.len()), false);
+    let mut asked_in = None;
     for segment in segments.iter_mut() {
         let text = || utf8(&segment.text);
         let new = match segment.part {
             Part::Prompt | Part::Relayed => {
                 is_answer = segment.text.len() < LONGEST_COMMAND && is_command(&unquoted(&text()));
+                asked_in = segment.message;
                 is_answer.then(|| FOR_A_COMMAND.into())
+            }
+            Part::RawResult if segment.message > asked_in.map(|number| number + 1) => {
+                is_answer = false;
+                None
             }
             Part::Reply if is_answer => Some(FOR_ITS_ANSWER.into()),
             Part::Reply => Some(text())

@@ -11,23 +11,27 @@ use crate::{
 const LONGEST_ANSWER: usize = 40;
 
 impl Engine {
-    /// Takes a message for the answer, if it directly follows the question.
+    /// Takes a message for the answer, if it directly follows the question. A yes lasts until the message after it.
     pub(super) fn take_answer(&self, run: &Run, message: &str) -> Result<()> {
-        if !run.sender_is_owner || message.len() > LONGEST_ANSWER {
+        if !run.sender_is_owner {
             return Ok(());
         }
         let word = message.to_lowercase();
         let word = word.trim_matches(|c: char| !c.is_alphanumeric());
         let always = ["always", "yes, always", "yes always", "always allow"].contains(&word);
-        let is_yes = always
-            || ["y", "approve", "approved", "allow", "ja", "sí", "si", "oui", "sim", "是", "好"].contains(&word)
-            || matches!(signal(message), Some(Signal::Yes | Signal::Go));
+        let is_yes = message.len() <= LONGEST_ANSWER
+            && (always
+                || ["y", "approve", "approved", "allow", "ja", "sí", "si", "oui", "sim", "是", "好"].contains(&word)
+                || matches!(signal(message), Some(Signal::Yes | Signal::Go)));
+        let is_no =
+            ["no", "n", "deny", "nein", "non", "não"].contains(&word.split([' ', ',', '.']).next().unwrap_or(word));
         self.store.transact(|store| {
             let Some(id) = store.find_session(&run.session)? else { return Ok(()) };
             let task = Some(store.task(id)?);
+            store.drop_answers(id, task.filter(|_| !is_no))?;
             match store.held_calls()?.into_iter().find(|held| held.session == id && held.task == task) {
-                Some(held) if is_yes => store.approve_held_call(&held.code, always),
-                Some(held) if ["no", "n", "deny"].contains(&word) => store.drop_held_call(&held.code),
+                Some(held) if is_yes => store.approve_held_call(&held.code, always, false),
+                Some(held) if is_no => store.drop_held_call(&held.code),
                 _ => Ok(()),
             }
         })
@@ -48,7 +52,7 @@ impl Engine {
             Ok(match &open[..] {
                 [] => Err("No such call is waiting for you.".into()),
                 [HeldCall { code, question, .. }] if approves => {
-                    store.approve_held_call(code, !always.is_empty())?;
+                    store.approve_held_call(code, !always.is_empty(), names.title().is_none())?;
                     Ok(format!("{question}\n\nThat is approved. Tell the agent to go on."))
                 }
                 [HeldCall { code, question, .. }] => {

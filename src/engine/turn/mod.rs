@@ -204,7 +204,7 @@ impl Engine {
                 self.turns.once(name, || self.keep_instruction(run, Some(&id), &message.text))?;
                 continue;
             }
-            self.take_answer(run, &message.text)?;
+            self.turns.once(format!("answer {name}"), || self.take_answer(run, &message.text))?;
             let text = message.text.as_str().into();
             let admission =
                 self.check_prompt(&Prompt { run: run.clone(), run_id: Some(id), text, ..Prompt::default() })?;

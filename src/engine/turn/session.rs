@@ -66,14 +66,19 @@ impl Delegated {
         });
     }
 
-    /// The session whose model wrote a message, and whether that is a summary.
-    fn author_of(&self, message: &[u16], credential: &str) -> Option<(SessionNames, bool)> {
+    /// The session whose model wrote a message, and whether that is a summary. A client that names its `own`
+    /// conversation also names a subagent's parent, so other conversations' tasks are not looked for in it.
+    fn author_of(&self, message: &[u16], credential: &str, own: Option<&String>) -> Option<(SessionNames, bool)> {
         let all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let message = (!all.is_empty()).then(|| utf8(message))?;
         let is_it = |Written { text, .. }: &Written| {
             message.trim().trim_matches('"') == text || (text.len() >= SHORTEST_QUOTED && message.contains(text))
         };
-        let found = all.iter().find(|written| written.credential == credential && is_it(written))?;
+        let is_near = |Written { session, is_summary, .. }: &Written| {
+            *is_summary || own.is_none() || [session.key.as_ref(), session.parent_key.as_ref()].contains(&own)
+        };
+        let found =
+            all.iter().find(|written| written.credential == credential && is_near(written) && is_it(written))?;
         Some((found.session.clone(), found.is_summary))
     }
 }
@@ -94,12 +99,26 @@ impl Engine {
             segments.iter().filter(|it| it.message.is_some() && it.message <= opening && it.part != Part::System);
         let by_start = hex::encode(key.tag(&["start", &start.map(|segment| utf8(&segment.text)).collect::<String>()]));
 
+        let own = caller.conversation.as_ref().or(caller.continues.as_ref());
+        let key = name(if *purpose == Purpose::Embed { "embeddings" } else { own.unwrap_or(&by_start) });
+
         let (mut parent_key, mut subagent) =
             (caller.parent.as_deref().map(name), caller.is_subagent || caller.parent.is_some());
         let is_message = |part| matches!(part, Part::Prompt | Part::Relayed);
         let first = segments.iter().find(|segment| is_message(segment.part)).and_then(|segment| segment.message);
         for segment in segments.iter_mut().filter(|segment| is_message(segment.part)) {
-            let Some((author, is_summary)) = self.turns.delegated.author_of(&segment.text, &caller.credential) else {
+            // What the owner typed stays theirs when a model repeats it to a subagent.
+            let place =
+                format!("typed {key} {:?} {:08x}", segment.message, crc32fast::hash(utf8(&segment.text).as_bytes()));
+            if self.turns.seen.contains_key(&place) {
+                continue;
+            }
+            let own = caller.conversation.is_some().then_some(&key);
+            let Some((author, is_summary)) = self.turns.delegated.author_of(&segment.text, &caller.credential, own)
+            else {
+                if segment.part == Part::Prompt {
+                    self.turns.seen.insert(place, ());
+                }
                 continue;
             };
             segment.part = Part::Relayed;
@@ -114,9 +133,7 @@ impl Engine {
                 .filter(|segment| segment.part == Part::Prompt)
                 .for_each(|segment| segment.part = Part::Relayed);
         }
-        let own = caller.conversation.as_ref().or(caller.continues.as_ref());
-        let key = Some(name(if *purpose == Purpose::Embed { "embeddings" } else { own.unwrap_or(&by_start) }));
-        let session = SessionNames { id: None, key, parent_key };
+        let session = SessionNames { id: None, key: Some(key), parent_key };
         self.store.transact(|store| store.open_session(&session))?;
         Ok(Run {
             session,

@@ -19,6 +19,8 @@ use crate::{
 /// The members of a message that hold calls. The second is the older form, which has one.
 const CALLS: [&str; 2] = ["tool_calls", "function_call"];
 
+const CUT_OFF: &str = "length";
+
 fn envelope(model: &str, object: &str) -> Value {
     json!({ "id": new_id("chatcmpl-"), "object": object, "created": jiff::Timestamp::now().as_second(), "model": model })
 }
@@ -116,11 +118,12 @@ pub fn whole(texts: &mut Texts, edits: &mut Edits, reply: Node) -> Result<()> {
         let (node, message) = (choice.get("message"), choice.get("message").object());
         let content = message.get("content");
         texts.whole(edits, (index, 0), content)?;
+        texts.whole(edits, (index, 1), message.get("refusal"))?;
         let (say, calls) = settle(texts, Call::all_in(&message))?;
         for name in CALLS.into_iter().filter(|name| !matches!(message.get(name).0, "null" | "[]")) {
             edits.replace(message.get(name), calls.as_ref().map_or(&Value::Null, |calls| &calls[name]));
         }
-        if calls.is_none() {
+        if calls.is_none() && choice.get("finish_reason").str() != CUT_OFF {
             edits.replace(choice.get("finish_reason"), "\"stop\"");
         }
         match say {
@@ -185,7 +188,7 @@ impl Stream for Choices {
                     &self.head,
                     *index,
                     &json!({}),
-                    Some(if may_run { &reason.0[1..reason.0.len() - 1] } else { "stop" }),
+                    Some(if may_run || reason.str() == CUT_OFF { &reason.0[1..reason.0.len() - 1] } else { "stop" }),
                 ));
             }
         }

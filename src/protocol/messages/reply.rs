@@ -55,6 +55,13 @@ fn tool_use(block: &Object) -> ToolUse {
     }
 }
 
+/// For a reply whose calls were dropped. The client must still learn that one was cut off.
+fn end_turn(edits: &mut Edits, reason: Node) {
+    if reason.str() != "max_tokens" {
+        edits.replace(reason, "\"end_turn\"");
+    }
+}
+
 pub fn whole(texts: &mut Texts, edits: &mut Edits, message: Node) -> Result<()> {
     let content = message.get("content");
     let mut blocks = Vec::new();
@@ -67,7 +74,7 @@ pub fn whole(texts: &mut Texts, edits: &mut Edits, message: Node) -> Result<()> 
         blocks.iter().filter(|(.., block)| block.kind() == "tool_use").map(|(.., block)| tool_use(block)).collect();
     let Settled { arguments, say } = texts.settle(&calls)?;
     if arguments.is_none() {
-        edits.replace(message.get("stop_reason"), "\"end_turn\"");
+        end_turn(edits, message.get("stop_reason"));
     }
     let mut arguments = arguments.into_iter().flatten();
     let kept = blocks.into_iter().filter_map(|(written, node, block)| {
@@ -129,7 +136,7 @@ impl Stream for Blocks {
             "content_block_stop" => passed.extend(flushed(texts, index)),
             "message_delta" | "message_stop" => {
                 if !self.settle(texts, out)? {
-                    edits.replace(data.get("delta").get("stop_reason"), "\"end_turn\"");
+                    end_turn(&mut edits, data.get("delta").get("stop_reason"));
                 }
                 out.push(event.with(edits.finish()));
                 return Ok(());

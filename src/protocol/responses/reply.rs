@@ -212,7 +212,13 @@ impl Stream for Items {
                 self.pass(&event.with(edits.finish()), out);
                 return Ok(());
             }
-            "failed" | "error" | "created" | "in_progress" | "queued" => {
+            "failed" => {
+                // Nothing has ruled on the calls in it.
+                edits.replace(data.get("response").get("output"), "[]");
+                self.pass(&event.with(edits.finish()), out);
+                return Ok(());
+            }
+            "error" | "created" | "in_progress" | "queued" => {
                 self.pass(event, out);
                 return Ok(());
             }

@@ -51,7 +51,8 @@ ALTER TABLE about ADD COLUMN terms_revision INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE answer_lines (digest BLOB NOT NULL, until INTEGER NOT NULL);
 
 -- A call that waits for the owner in a host that cannot hold one, and their answer. `matter` is a keyed hash of what
--- they are asked, and `task` the one that the question ended, unless a subagent's call raised it.
+-- they are asked, and `task` the one that the question ended, unless a subagent's call raised it. An answer
+-- from a terminal counts `anywhere`, and one from a chat in its own session.
 CREATE TABLE held_calls (
   session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
   code TEXT NOT NULL,
@@ -59,5 +60,6 @@ CREATE TABLE held_calls (
   question TEXT NOT NULL,
   matter BLOB NOT NULL,
   answer TEXT,
+  anywhere INTEGER NOT NULL,
   until INTEGER NOT NULL
 );

@@ -59,7 +59,11 @@ fn a_command_is_found_wherever_it_runs() {
 
 #[test]
 fn text_that_mentions_a_command_is_text() {
-    assert_eq!(rate("git commit -m \"$(cat <<'EOF'\nDon't rm -rf (ever)\nEOF\n)\"", None).level, Mutating);
+    assert_eq!(
+        rate("git commit -m \"$(cat <<'EOF'\nDon't rm -rf (ever)\n\nCo-authored-by: A <a@example.org>\nEOF\n)\"", None)
+            .level,
+        Mutating
+    );
     assert_eq!(rate("git commit -F - <<'EOF'\n$(rm -rf a)\nEOF", None).level, Mutating);
 }
 

@@ -109,7 +109,8 @@ impl Survey<'_> {
                 expansion => {
                     self.apart(|survey| survey.expansion(expansion, source));
                     arg.compute();
-                    arg.splits |= !quoted || source.contains('@');
+                    arg.splits |=
+                        !quoted || (matches!(expansion, WordPiece::ParameterExpansion(_)) && source.contains('@'));
                     arg.wild |= arg.splits;
                     arg.text.push_str(source);
                 }
