@@ -55,6 +55,7 @@ pub fn run(Arguments { state, command }: &Arguments, settings: Value) -> Result<
         url: &url,
         front: &front,
         scratch: scratch.path(),
+        home: None,
     };
 
     match agent_of(&command[0]) {

@@ -50,6 +50,8 @@ pub struct Launch<'a> {
     pub front: &'a dyn Fn(&str, &str) -> Result<String>,
     /// A folder for files that last as long as the agent runs.
     pub scratch: &'a Path,
+    /// Its own folder, if a host starts it with the settings in that alone.
+    pub home: Option<&'a Path>,
 }
 
 impl Launch<'_> {

@@ -69,6 +69,7 @@ pub fn caller(Parts { headers, uri, .. }: &Parts, reading: &Reading, is_owner: b
         continues: reading.continues.clone(),
         is_subagent: first(headers, &SUBAGENTS).is_some_and(|kind| kind != "compact"),
         is_owner,
+        hosted: None,
     }
 }
 

@@ -32,7 +32,7 @@ use upstream::Upstreams;
 use crate::{
     Error, Result,
     config::Config,
-    engine::{Engine, Totals},
+    engine::{Engine, Totals, Turn},
     hosts::agent::{AGENTS, Agent, Behind},
 };
 
@@ -60,6 +60,9 @@ pub struct Options {
     pub warn: Box<dyn Fn(&str) + Send + Sync>,
 }
 
+/// Finds the run that a request belongs to, or refuses the request.
+pub type Hosting = Box<dyn Fn(&mut Turn) -> Result<()> + Send + Sync>;
+
 /// One that listens until it is dropped.
 pub struct Proxy {
     shared: Arc<Shared>,
@@ -74,6 +77,7 @@ struct Shared {
     upstreams: Upstreams,
     /// One for each of the [`AGENTS`], made when that first calls.
     engines: [OnceCell<Arc<Engine>>; AGENTS.len()],
+    hosting: OnceCell<Hosting>,
     preparing: (Semaphore, tokio::runtime::Handle),
 }
 
@@ -98,6 +102,7 @@ impl Proxy {
             upstreams: Upstreams::new(&config)?,
             preparing: (Semaphore::new(2 * PREPARING), preparing.handle().clone()),
             engines: Default::default(),
+            hosting: OnceCell::new(),
             options,
             config,
             port,
@@ -106,6 +111,13 @@ impl Proxy {
         server::serve(&serving, listener, move |request| exchange::answer(for_requests.clone(), request))
             .map_err(in_use)?;
         Ok(Self { shared, runtimes: vec![serving, preparing] })
+    }
+
+    /// Makes it one whose clients another host starts.
+    #[must_use]
+    pub fn hosted_by(self, hosting: Hosting) -> Self {
+        self.shared.hosting.get_or_init(|| hosting);
+        self
     }
 
     /// What a client takes as its base URL.

@@ -56,7 +56,7 @@ pub fn open(shared: &Arc<Shared>, Admitted { head, path, route, upstream, body }
     let caller = caller::caller(&head, &reading, shared.options.is_owners);
     let is_kept = reading.is_kept && (caller.conversation.is_none() || caller.continues.is_some());
     let asked = format!("{}/{}", upstream.name, reading.model);
-    let turn = Turn {
+    let mut turn = Turn {
         caller,
         purpose: match route.task {
             // An agent offers its tools in every step of the conversation itself.
@@ -76,6 +76,7 @@ pub fn open(shared: &Arc<Shared>, Admitted { head, path, route, upstream, body }
         segments: std::mem::take(&mut reading.segments),
         always_guides: named.is_some(),
     };
+    shared.hosting.get().map_or(Ok(()), |hosting| hosting(&mut turn))?;
     let models = Providers { shared: shared.clone(), own: Some((upstream.clone(), head.headers.clone())) };
     let (prepared, replying) = match engine.open_turn(turn, &models)? {
         Opened::Answered(text) => return Ok(Plan::Answer(answer(&route, &head, &reading, &text))),

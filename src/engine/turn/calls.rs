@@ -80,6 +80,12 @@ impl Engine {
         answers: &mut Vec<String>,
         models: &dyn Models,
     ) -> Result<Ruled> {
+        if let Some(hosted) = &replying.hosted {
+            if (hosted.is_hosts_tool)(&call.tool) {
+                return Ok(Ruled::Run(None));
+            }
+            hosted.restored.insert(call.id.clone(), ());
+        }
         let Some(written) = call.arguments.as_ref().filter(|arguments| arguments.is_object()) else {
             self.redactor.add_step(
                 &replying.run.session,
@@ -133,7 +139,7 @@ impl Engine {
     /// The question for the owner, unless they have said yes to it.
     fn unless_approved(
         &self,
-        Replying { run, cwd, .. }: &Replying,
+        Replying { run, cwd, hosted, .. }: &Replying,
         question: &Question,
         tool: &str,
         real: &Value,
@@ -169,7 +175,7 @@ impl Engine {
             answers.push(code);
             return Ok(None);
         }
-        let in_chat = match (run.sender_is_owner, question.can_stand) {
+        let in_chat = match (run.sender_is_owner && hosted.is_none(), question.can_stand) {
             (true, true) => "Answer \"yes\", \"always\" or \"no\", or run",
             (true, false) => "Answer \"yes\" or \"no\", or run",
             (false, _) => "The owner can run",

@@ -14,7 +14,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub use prompts::Prompts;
 use quick_cache::sync::Cache;
-pub use session::{Caller, SESSION_PREFIX};
+pub use session::{Caller, Hosted, SESSION_PREFIX};
 
 use super::{
     Change, Engine, Models, PLAIN_GUIDANCE, Part, Prepared, Prompt, ReplyText, Request, Run, Segment, ToolResult,
@@ -71,6 +71,7 @@ pub struct Replying {
     model: String,
     notice: Option<String>,
     purpose: Purpose,
+    hosted: Option<Hosted>,
     /// The model is named as local.
     pub is_local: bool,
 }
@@ -125,13 +126,17 @@ impl Engine {
         let cwd = prompts.folder_in(&turn.segments).or(turn.cwd.take());
         let run = self.run_of(&mut turn)?;
         let (converses, typed) = (turn.purpose == Purpose::Converse, chat::messages(&turn.segments));
+        let hosted = turn.caller.hosted.take();
+        let typed = if hosted.is_some() { Vec::new() } else { typed };
         let latest = typed.last().filter(|message| converses && message.is_latest);
         if let Some(answer) = latest.map(|message| self.answer_command(&run, &message.text)).transpose()?.flatten() {
             return Ok(Opened::Answered(answer));
         }
 
         let reveals = self.config().reveal_to_owner && turn.caller.is_owner;
+        let reveals = hosted.as_ref().map_or(reveals, |hosted| hosted.reveals);
         let mut changes = chat::without_own_words(&mut turn.segments);
+        changes.extend(hosted.iter().flat_map(|hosted| hosted.changes.clone()));
         if converses {
             if let Some(refusal) = self.take_in_messages(&run, &typed)? {
                 self.turns.count(|totals| totals.blocked += 1);
@@ -165,6 +170,7 @@ impl Engine {
             model: prepared.model.clone(),
             notice: prepared.notice.as_deref().map(chat::worded),
             purpose: turn.purpose,
+            hosted,
             is_local,
         };
         Ok(Opened::Send(Box::new((prepared, replying))))

@@ -2,13 +2,15 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
+
+use quick_cache::sync::Cache;
 
 use super::{Purpose, Replying, Turn};
 use crate::{
     Result,
-    engine::{Engine, Part, Run, SessionNames},
+    engine::{Change, Engine, Part, Run, SessionNames},
     text::{Key, utf8},
 };
 
@@ -35,6 +37,22 @@ pub struct Caller {
     pub is_subagent: bool,
     /// Whoever types into this client is the owner.
     pub is_owner: bool,
+    /// Set if another host has started the client for one of its runs.
+    pub hosted: Option<Hosted>,
+}
+
+/// A host's run that a client carries out. The two share a session, and the host has ruled on the prompt.
+#[derive(Clone, Debug)]
+pub struct Hosted {
+    pub run: Run,
+    /// What [`Engine::check_prompt`] said of the run.
+    pub reveals: bool,
+    /// What the host has changed in the request's segments.
+    pub changes: Vec<Change>,
+    /// Whether a tool is the host's own, whose calls it restores itself.
+    pub is_hosts_tool: fn(&str) -> bool,
+    /// The ids of the latest calls that were restored here, which the host must not restore again.
+    pub restored: Arc<Cache<String, ()>>,
 }
 
 /// The starts of texts that a model wrote for an agent, which come back as a user's message.
@@ -88,6 +106,9 @@ impl Engine {
     pub(super) fn run_of(&self, Turn { caller, purpose, segments, .. }: &mut Turn) -> Result<Run> {
         let key = self.store.transact(|store| store.key())?;
         caller.credential = hex::encode(&key.tag(&["credential", &caller.credential])[..8]);
+        if let Some(hosted) = &caller.hosted {
+            return Ok(hosted.run.clone());
+        }
         let name = |id: &str| session_name(&key, &caller.credential, id);
         let opening = segments.iter().find(|segment| segment.part == Part::Prompt).and_then(|segment| segment.message);
         let start =

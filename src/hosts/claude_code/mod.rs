@@ -46,11 +46,12 @@ fn redirect(launch: &mut Launch) -> Result<()> {
         ".claude/settings.json".into(),
         own_folder("CLAUDE_CONFIG_DIR", ".claude").join("settings.json"),
     ];
+    let files = launch.home.map_or(files.to_vec(), |home| vec![home.join("settings.json")]);
     let layers = files.iter().map(|file| read(file)).collect::<Result<Vec<_>>>()?;
     let setting = |name: &str| {
         let set =
             [&given].into_iter().chain(&layers).find_map(|settings| settings["env"][name].as_str().map(String::from));
-        set.or_else(|| variable(name)).filter(|value| !["", "0", "false"].contains(&value.as_str()))
+        set.or_else(|| variable(name).filter(|_| launch.home.is_none())).filter(|value| !["", "0", "false"].contains(&value.as_str()))
     };
     if let Some(name) = CLOUDS.iter().find(|name| setting(name).is_some()) {
         return Err(Error::Argument(format!(

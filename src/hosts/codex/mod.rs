@@ -29,7 +29,7 @@ const UNREADABLE: [&str; 1] = ["amazon-bedrock"];
 /// Every provider of its settings gets the proxy, so it does not matter which one a profile picks.
 fn redirect(launch: &mut Launch) -> Result<()> {
     let (given, end) = values_of(&launch.args, ["-c", "--config"]);
-    let home = own_folder("CODEX_HOME", ".codex");
+    let home = launch.home.map_or_else(|| own_folder("CODEX_HOME", ".codex"), Into::into);
     let profiles =
         values_of(&launch.args, ["-p", "--profile"]).0.into_iter().map(|name| home.join(format!("{name}.config.toml")));
     let mut layers = Vec::new();
