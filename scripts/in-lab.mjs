@@ -1,6 +1,6 @@
 // Runs Node with the given arguments where the real OpenClaw can run: with a debug build of the plugin, a Node
 // that is new enough, and, where the system allows it, no network but loopback. With --release first, the build
-// is a release build. With --agents, the coding agents are installed too.
+// is a release build. With --agents, the coding agents and OpenClaw's plugin for Codex are installed too.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
@@ -14,6 +14,7 @@ const AGENTS = [
   "@google/gemini-cli@0.72.0",
   "opencode-ai@1.19.5",
 ];
+const CODEX_PLUGIN = "@openclaw/codex@2026.9.5";
 
 /** @returns {string} A Node that OpenClaw runs on. */
 function hostNode() {
@@ -41,15 +42,20 @@ const env = {
   CLIENTS: clients,
   PATH: path.dirname(node) + path.delimiter + process.env.PATH,
 };
-if (!fs.existsSync(path.join(host, "node_modules/.package-lock.json"))) {
-  fs.mkdirSync(host, { recursive: true });
-  run("npm", ["install", "--prefix", host, "--ignore-scripts", `openclaw@${openclawVersion}`], { env });
+function install(prefix, ...words) {
+  if (fs.existsSync(path.join(prefix, "node_modules/.package-lock.json"))) return;
+  fs.mkdirSync(prefix, { recursive: true });
+  run("npm", ["install", "--prefix", prefix, ...words], { env });
 }
+
+install(host, "--ignore-scripts", `openclaw@${openclawVersion}`);
 const args = process.argv.slice(2);
-if (args[0] === "--agents" && args.shift() && !fs.existsSync(path.join(clients, "node_modules/.package-lock.json"))) {
-  fs.mkdirSync(clients, { recursive: true });
+if (args[0] === "--agents" && args.shift()) {
   // Two of them put their program in place with a script.
-  run("npm", ["install", "--prefix", clients, "--ignore-scripts=false", ...AGENTS], { env });
+  install(clients, "--ignore-scripts=false", ...AGENTS);
+  // The tests have OpenClaw install it from this cache, since it trusts only a plugin that it has installed.
+  const plugin = path.join(host, "codex-plugin");
+  install(plugin, "--cache", path.join(plugin, "cache"), "--ignore-scripts", "--legacy-peer-deps", CODEX_PLUGIN);
 }
 run(process.execPath, ["scripts/build.mjs", ...(args[0] === "--release" ? [args.shift()] : [])]);
 

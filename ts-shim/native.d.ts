@@ -18,6 +18,9 @@ export interface Admission {
 /** What came of a [`Question`]. */
 export type Answer = "yes" | "always" | "no" | "none";
 
+/** The variable from which the host takes the arguments of Codex's server. */
+export const CODEX_ARGS: string;
+
 export interface CallReview {
   decision: Decision;
   level: RiskLevel;
@@ -89,6 +92,16 @@ export class Detector {
   scanWithModel(text: string, labels: Array<string>): Promise<Float64Array | null>;
 }
 
+/** What the host wants vectors of, and from whom. */
+export interface Embedding {
+  /** All of `openclaw.json`. */
+  hostConfig: Json;
+  provider: string;
+  /** The address that memory search has been given for it. */
+  baseUrl?: string;
+  texts: Array<Utf16>;
+}
+
 /** How a session has ended. */
 export type Ending = "reset" | "deleted";
 
@@ -99,6 +112,7 @@ export class Engine {
   noticeFor(prompt: Utf16): Promise<string | null>;
   checkPrompt(prompt: Prompt): Promise<Admission>;
   prepareRequest(request: Request, models: HostModels): Promise<Prepared>;
+  prepareEmbedding(embedding: Embedding, models: HostModels): Promise<Array<Change>>;
   restoreReply(reply: ReplyText): Promise<ShownText>;
   recordReply(reply: FinishedReply): Promise<undefined>;
   checkToolCall(call: ToolCall, models: HostModels): Promise<CheckedCall>;
@@ -398,6 +412,18 @@ export interface Run {
   sourceKey?: string;
 }
 
+export class RuntimeProxy {
+  constructor(settings: Json, state: string);
+  /** It reads a few small files, since the host cannot wait here. */
+  claudeArgs(args: Array<string>): Array<string>;
+  /** It reads a small file for each agent, since the host cannot wait here. */
+  codexArgs(hostConfig: Json, own: Array<string>, agentFolders: Array<string>): string;
+  admit(run: Run, reveals: boolean): void;
+  hasRestored(callId: string): boolean;
+  /** Stops listening, so that the next request of a runtime that still has its address fails. */
+  close(): void;
+}
+
 /** A tool call of the recorder's. */
 export interface ScriptedCall {
   name: string;
@@ -546,6 +572,9 @@ export interface WrittenCall {
   texts: Array<Utf16>;
 }
 
+/** Throws, with the fix, unless the runtime that the host calls `id` can be put behind the proxy. */
+export function checkRuntime(id: string | undefined | null, hostConfig: Json): void;
+
 export function classifyRisk(tool: string, params: Json, cwd: string | undefined | null, declared: Json): CallRisk;
 
 export function diagnose(facts: Facts): Promise<Report>;
@@ -566,6 +595,9 @@ export function keepSetupJournal(state: string, journal: Json): void;
 export function labelName(index: number): string | null;
 
 export function loadConfig(settings: Json): Json;
+
+/** The value of `NO_PROXY` for a runtime. */
+export function noProxy(): string;
 
 export function overlayConfig(written: Json, before: Json, after: Json): Json;
 
@@ -593,5 +625,8 @@ export function routeModel(text: string, router: Json): Route;
 export function runCommand(words: Array<string>): number;
 
 export function runInHost(words: Array<string>, state: string, settings: Json): Outcome;
+
+/** What a runtime's system prompt must hold. */
+export function sessionLine(sessionId: string): string;
 
 export function unprotectedCall(model: string): string;

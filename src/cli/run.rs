@@ -14,7 +14,7 @@ use super::serve::State;
 use crate::{
     Error, Result,
     engine::Totals,
-    hosts::agent::{AGENTS, Agent, Launch, RUN_VARIABLE},
+    hosts::agent::{AGENTS, Agent, Launch, RUN_VARIABLE, no_proxy},
     proxy::{Options, Proxy},
 };
 
@@ -64,11 +64,7 @@ pub fn run(Arguments { state, command }: &Arguments, settings: Value) -> Result<
     }
     let mut child = Command::new(&program);
     child.args(&launch.args).envs(launch.variables).env(RUN_VARIABLE, &url);
-    // A proxy of the user's network must not get the text before we do.
-    let exempt = ["NO_PROXY", "no_proxy"].iter().find_map(|name| env::var(name).ok()).filter(|hosts| !hosts.is_empty());
-    let exempt =
-        exempt.map_or_else(|| "127.0.0.1".into(), |hosts| if hosts == "*" { hosts } else { hosts + ",127.0.0.1" });
-    child.env("NO_PROXY", &exempt).env("no_proxy", &exempt);
+    child.env("NO_PROXY", no_proxy()).env("no_proxy", no_proxy());
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::file(&program))?;
     let status = runtime.block_on(wait_for(child)).map_err(Error::file(&program))?;

@@ -74,7 +74,7 @@ use crate::{
     store::Store,
 };
 pub use crate::{
-    conversation::{Change, Part, PastCall, Segment, Settled, ToolUse},
+    conversation::{Change, Part, PastCall, Segment, Settled, ToolUse, calls_of},
     redact::{Compaction, Field, GUIDANCE, Markers, PLAIN_GUIDANCE, pattern},
     store::SessionNames,
     tool::{Call, Chat, Role, Tools},

@@ -119,6 +119,14 @@ pub(super) fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
+/// The value of `NO_PROXY` for an agent. A proxy of the user's network must not get the text before we do.
+pub fn no_proxy() -> String {
+    match ["NO_PROXY", "no_proxy"].into_iter().find_map(variable) {
+        Some(hosts) if hosts == "*" || hosts.split(',').any(|host| host == "127.0.0.1") => hosts,
+        hosts => hosts.map_or_else(|| "127.0.0.1".into(), |hosts| hosts + ",127.0.0.1"),
+    }
+}
+
 /// The folder that a variable names, or else this one in the home folder.
 pub(super) fn own_folder(variable_name: &str, usual: &str) -> PathBuf {
     variable(variable_name).map_or_else(|| env::home_dir().unwrap_or_default().join(usual), PathBuf::from)

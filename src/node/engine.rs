@@ -16,7 +16,7 @@ use crate::{
         Message, Outbound, OwnToolCall, OwnerCommand, Prepared, Prompt, ReplyText, Request, SessionNames, ShownText,
         StoredChanges, StoredResult, ToolCall, ToolResult,
     },
-    hosts::{openclaw::OpenClaw, source_install::SourceInstall},
+    hosts::{openclaw::{OpenClaw, runtimes::embedding::{self, Embedding}}, source_install::SourceInstall},
     text::{Json, Utf16},
 };
 
@@ -76,6 +76,11 @@ impl Engine {
     #[napi(catch_unwind)]
     pub async fn prepare_request(&self, request: Request, models: HostModels) -> napi::Result<Prepared> {
         self.run(move |engine| engine.prepare_request(request, &models)).await
+    }
+
+    #[napi(catch_unwind)]
+    pub async fn prepare_embedding(&self, embedding: Embedding, models: HostModels) -> napi::Result<Vec<Change>> {
+        self.run(move |engine| embedding::prepare(engine, embedding, &models)).await
     }
 
     #[napi(catch_unwind)]

@@ -28,6 +28,13 @@ export interface AgentContext {
   inputProvenance?: { kind: string; sourceSessionKey?: string };
 }
 
+export interface RunStart {
+  prompt: string;
+  systemPrompt?: string;
+  messages?: unknown[];
+  senderIsOwner?: boolean;
+}
+
 export interface ToolContext extends AgentContext {
   requester?: { senderIsOwner?: boolean };
 }
@@ -109,7 +116,7 @@ interface Hooks {
   before_dispatch: [{ content: string; isGroup?: boolean }, MessageContext];
   before_model_resolve: [unknown, AgentContext];
   before_prompt_build: [{ prompt: string }, AgentContext];
-  before_agent_run: [{ prompt: string; messages?: unknown[]; senderIsOwner?: boolean }, AgentContext];
+  before_agent_run: [RunStart, AgentContext];
   session_end: [{ sessionId: string; sessionKey?: string; reason?: string }, AgentContext];
   tool_result_persist: [{ toolCallId?: string; message: ToolResult }, AgentContext];
   message_sending: [{ to: string; content: string }, MessageContext];

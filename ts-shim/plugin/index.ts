@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { addon, json, type Engine } from "../addon.js";
+import { addon, json, type Engine, type RuntimeProxy } from "../addon.js";
 import { registerProvider } from "../provider/index.js";
+import { Gate } from "../runtimes/gate.js";
+import { registerRuntimes } from "../runtimes/index.js";
 import { registerChatCommand } from "./chat-command.js";
 import { registerCommands } from "./commands.js";
 import { messageOf, type PluginApi } from "./host.js";
@@ -17,6 +19,8 @@ import { trial } from "./trial.js";
 
 /** By state folder. What an engine remembers of a conversation would be lost each time the host loads the plugin. */
 const engines = new Shared<{ engine: Engine; settings: string }>("engines");
+/** By state folder. A runtime that is running has its address. */
+const proxies = new Shared<{ proxy: RuntimeProxy; settings: string }>("proxies");
 
 const plugin = {
   id: "fogclaw",
@@ -33,13 +37,18 @@ const plugin = {
     if (api.registrationMode === "cli-metadata") return;
 
     // References to fogclaw/… must resolve even while the protection is switched off.
-    if ((api.pluginConfig as { enabled?: unknown } | undefined)?.enabled === false) return registerProvider(api);
+    if ((api.pluginConfig as { enabled?: unknown } | undefined)?.enabled === false) {
+ registerProvider(api);
+ return registerRuntimes(api);
+}
 
     // With wrong settings everything is still registered, and each use of the engine fails closed.
     let opened: Engine | undefined;
     const engine = (): Engine => (opened ??= sharedEngine(api));
     registerProvider(api, engine);
-    registerPromptHooks(api, engine);
+    const proxy = (): RuntimeProxy => sharedProxy(api);
+    registerRuntimes(api, new Gate(api, engine, proxy));
+    registerPromptHooks(api, engine, proxy);
     registerRetention(api, engine);
     registerToolPolicy(api, engine);
     registerResultHooks(api, engine);
@@ -60,6 +69,16 @@ function sharedEngine(api: PluginApi): Engine {
   const engine = new addon.Engine(own, state, host);
   engines.set(state, { engine, settings });
   return engine;
+}
+
+function sharedProxy(api: PluginApi): RuntimeProxy {
+  const [state, settings] = [stateFolder(api), json(api.pluginConfig)];
+  const shared = proxies.get(state);
+  if (shared?.settings === settings) return shared.proxy;
+  shared?.proxy.close();
+  const proxy = new addon.RuntimeProxy(settings, state);
+  proxies.set(state, { proxy, settings });
+  return proxy;
 }
 
 /** `agent exec` works in a state folder that it deletes afterwards, so there the user's own is looked for. */

@@ -3,7 +3,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { withoutNulls, type Engine } from "../addon.js";
 import { messageOf, type MessageContext, type PluginApi } from "./host.js";
-import { runs, type KnownRun } from "./runs.js";
 import { gather, mapStrings } from "./strings.js";
 
 const PATIENCE_MS = 12_000;
@@ -17,12 +16,11 @@ export function registerOutboundGate(api: PluginApi, engine: () => Engine): void
     content: T,
     to: string | undefined,
     context: MessageContext,
-    unrestored?: KnownRun,
   ): Promise<T> {
     const { texts, rebuild } = gather((visit) => mapStrings(content, visit, ROUTING));
-    const session = unrestored?.run.session ?? withoutNulls({ key: context.sessionKey });
+    const session = withoutNulls({ key: context.sessionKey });
     const chat = withoutNulls({ channel: context.channelId, id: to });
-    return rebuild(await engine().filterOutbound({ session, chat, texts, reveals: unrestored?.reveals }));
+    return rebuild(await engine().filterOutbound({ session, chat, texts }));
   }
 
   async function orWithhold(work: () => Promise<object>): Promise<object> {
@@ -50,13 +48,7 @@ export function registerOutboundGate(api: PluginApi, engine: () => Engine): void
   api.on(
     "reply_payload_sending",
     (event, context) =>
-      orWithhold(async () => {
-        // In the host's own runtime, a reply was restored in its stream.
-        const known = runs.get(context.runId);
-        return {
-          payload: await filter(event.payload, context.conversationId, context, known?.wrapped ? undefined : known),
-        };
-      }),
+      orWithhold(async () => ({ payload: await filter(event.payload, context.conversationId, context) })),
     LAST,
   );
 }

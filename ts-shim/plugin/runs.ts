@@ -1,5 +1,5 @@
 // What the host said of each run, for the seams that are told less.
-import { withoutNulls, type Run, type SessionNames } from "../addon.js";
+import { withoutNulls, type Run, type RuntimeProxy, type SessionNames } from "../addon.js";
 import { sdk, type AgentContext, type PluginApi, type SessionEntry } from "./host.js";
 import { Shared } from "./shared.js";
 
@@ -7,9 +7,13 @@ export interface KnownRun {
   run: Run;
   /** Whether replies show real values. */
   reveals: boolean;
-  wrapped: boolean;
+  /** Set if another program carries it out. */
+  proxy?: RuntimeProxy;
   cwd?: string;
 }
+
+/** In a system prompt, it shows `before_agent_run`, which is not told the program, that we have started that. */
+export const PROXIED = "Your requests pass FogClaw's proxy.";
 
 /** By run id, and the latest by session id and key. */
 export const runs = new Shared<KnownRun>("runs");

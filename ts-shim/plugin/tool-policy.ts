@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Answer, Engine, Question } from "../addon.js";
 import { hostModels } from "../provider/models.js";
 import { messageOf, type PluginApi, type ToolContext, type ToolDecision, type ToolEvent } from "./host.js";
-import { noteTrace } from "./runs.js";
+import { noteTrace, runs } from "./runs.js";
 import { Shared } from "./shared.js";
 import { fieldsOf } from "./strings.js";
 import { describeCall } from "./tool-call.js";
@@ -25,7 +25,8 @@ export function registerToolPolicy(api: PluginApi, engine: () => Engine): void {
   ): Promise<ToolDecision> => {
     const { fields, rebuild } = fieldsOf(event.params);
     const place = { config: api.config, agentDir: api.runtime.agent.resolveAgentDir(api.config, context.agentId) };
-    const call = { ...(await describeCall(api, event, context)), fields };
+    const isRestored = runs.get(context.runId)?.proxy?.hasRestored(event.toolCallId ?? "");
+    const call = { ...(await describeCall(api, event, context)), fields: isRestored ? [] : fields };
     const { refusal, question, changes, overrides } = await asked.checkToolCall(call, hostModels(place));
     if (refusal) return { block: true, blockReason: refusal };
     if (CALLS_A_MODEL.has(call.tool)) await noteTrace(context.sessionKey, true);

@@ -40,7 +40,7 @@ export async function callModel(engine: Engine, call: Call): Promise<Stream> {
   }
   const [prepared, context] = await prepare(call.context, about.unchecked);
   if (run && prepared.reveals !== undefined)
-    runs.set(session.id, { run, reveals: prepared.reveals, wrapped: true, cwd });
+    runs.set(session.id, { run, reveals: prepared.reveals, cwd });
 
   const onSameModel = async (further: Context): Promise<Context | undefined> => {
     const [{ model, failure }, sent] = await prepare(further);

@@ -1,8 +1,9 @@
 // Puts FogClaw between the host and every provider's transport. The host goes on working with the real provider, so
 // its credentials, their rotation and the user's settings for it hold. No hook can do this: `wrapStreamFn` and
 // `createStreamFn` are asked only of the plugin that owns a provider, so they are added to each such plugin here.
-import { addon, json } from "../addon.js";
-import { hostLibrary, type HostConfig, type PluginApi } from "../plugin/host.js";
+import { addon } from "../addon.js";
+import { Copies, currentConfig, reloading } from "../plugin/copies.js";
+import type { HostConfig, PluginApi } from "../plugin/host.js";
 import { everywhere } from "../plugin/shared.js";
 import type { Call } from "./call.js";
 import type { Place } from "./real-model.js";
@@ -22,13 +23,7 @@ interface Provider {
 }
 type Registration = { provider: Provider };
 
-/** A loaded copy of this plugin. */
-interface Instance {
-  /** Missing while FogClaw is switched off. */
-  protect?(call: Call): Promise<Stream>;
-  /** The copy that lives as long as the gateway's settings do. */
-  lasting: boolean;
-}
+type Protect = (call: Call) => Promise<Stream>;
 
 /** Stands in as the plugin of the providers that only the settings define. */
 const CUSTOM = "fogclaw-custom";
@@ -36,28 +31,12 @@ const CUSTOM = "fogclaw-custom";
 const INDEXES = Symbol.for("openclaw.providerRegistryIndexes");
 
 const state = everywhere("interception", () => ({
-  instances: new Set<Instance>(),
   patched: new WeakSet<object>(),
   providers: new Set<string>(),
 }));
 
-function protector(): Instance["protect"] {
-  const live = [...state.instances];
-  const instance = live.findLast(({ lasting }) => lasting) ?? live.at(-1);
-  if (instance) return instance.protect;
-  return isOn() ? () => Promise.reject(new Error("FogClaw is being loaded again. Try once more.")) : undefined;
-}
-
-let snapshots: { getRuntimeConfigSnapshot(): HostConfig | null } | undefined;
-
-const currentConfig = (): HostConfig | null =>
-  (snapshots ??= hostLibrary<NonNullable<typeof snapshots>>("./runtime-config-snapshot.js")).getRuntimeConfigSnapshot();
-
-/** Between two copies, the settings tell whether another will come. */
-function isOn(): boolean {
-  const config = currentConfig();
-  return config === null || addon.isSwitchedOn(json(config));
-}
+const copies = new Copies<Protect>("provider");
+const protector = (): Protect | undefined => copies.current(() => async () => reloading());
 
 const providersIn = (config: HostConfig | null): string[] =>
   Object.keys((config?.models as { providers?: object } | undefined)?.providers ?? {});
@@ -126,10 +105,8 @@ function refuseTheRest(): void {
 /** Whether the host has asked us for a transport of this provider, as it does before each run of its own. */
 export const isIntercepted = (provider = ""): boolean => provider === "fogclaw" || state.providers.has(provider);
 
-export function intercept(api: PluginApi, protect: Instance["protect"]): void {
-  const instance = { protect, lasting: api.registrationMode === "full" };
-  state.instances.add(instance);
-  api.lifecycle?.onDispose?.(() => state.instances.delete(instance));
+export function intercept(api: PluginApi, protect: Protect | undefined): void {
+  copies.add(api, protect);
 
   api.registerProvider({ id: CUSTOM, label: "FogClaw", auth: [], hookAliases: providersIn(api.config) });
 

@@ -9,6 +9,7 @@ mod markers;
 mod masks;
 mod pdf;
 mod relays;
+pub mod runtimes;
 pub mod setup;
 mod stubs;
 pub mod uninstall;

@@ -56,13 +56,13 @@ pub(super) fn hooks(checks: &mut Checks, host: &Value) {
     checks.pass("hooks", "They may read conversations.");
 }
 
-pub(super) fn configuration(checks: &mut Checks, host: &Value, config: &Config) {
+pub(super) fn configuration(checks: &mut Checks, host: &Value) {
     for gap in setup::unprotected(host) {
         let (check, fails) = match gap.kind {
             GapKind::Plugin => ("settings", true),
             GapKind::Model => ("models", true),
             GapKind::Runtime => ("runtimes", true),
-            GapKind::Embedder => ("embedder", config.router.enabled),
+            GapKind::Embedder => ("embedder", true),
             GapKind::Service => ("services", false),
             GapKind::Owner => ("owner", true),
         };
@@ -70,6 +70,14 @@ pub(super) fn configuration(checks: &mut Checks, host: &Value, config: &Config) 
     }
     checks.pass("settings", "They are valid.");
     checks.pass("models", "Each is protected as it is called, also one that is added later.");
+    for (check, heading, covered) in [
+        ("runtimes", "Behind the proxy", setup::covered_runtimes(host)),
+        ("embedder", "Embeddings, with values hidden", setup::covered_embedders(host)),
+    ] {
+        if !covered.is_empty() {
+            checks.pass(check, format!("{heading}: {}.", Vec::from_iter(covered).join(", ")));
+        }
+    }
     checks.pass("runtimes", "Every model runs in OpenClaw itself.");
     checks.pass("embedder", "Memory search sends nothing to the cloud.");
     checks.pass("owner", "Each channel has one.");

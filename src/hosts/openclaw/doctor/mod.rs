@@ -78,7 +78,7 @@ pub fn diagnose(facts: &Facts) -> Diagnosis {
     host::version(&mut checks, &facts.host_version);
     if let Some(config) = host::plugin(&mut checks, &facts.config.0) {
         host::hooks(&mut checks, &facts.config.0);
-        host::configuration(&mut checks, &facts.config.0, &config);
+        host::configuration(&mut checks, &facts.config.0);
         trial::judge(&mut checks, &config, facts.recording.as_ref());
         machine::ner(&mut checks, &config);
         host::answers(&mut checks, &config, &facts.probes);

@@ -8,7 +8,7 @@ use std::{
 use napi_derive::napi;
 use serde_json::Value;
 
-use super::{Gap, GapKind, Journal, Options, Plan, owner, plan, undo};
+use super::{Gap, GapKind, Journal, Options, Plan, covered_embedders, covered_runtimes, owner, plan, undo};
 use crate::{
     Error, Result,
     config::{self, Config},
@@ -104,11 +104,21 @@ fn describe(planned: &Plan, undoing: bool) -> Vec<String> {
     let mut lines =
         vec![if planned.changes.is_empty() { "Nothing to change." } else { "Changes to openclaw.json:" }.into()];
     lines.extend(planned.changes.iter().map(|change| format!("  {change}")));
-    let (unowned, open): (Vec<_>, Vec<_>) = planned.gaps.iter().partition(|gap| gap.kind == GapKind::Owner);
+    for (heading, covered) in [
+        ("Behind the proxy", covered_runtimes(&planned.config)),
+        ("Embeddings, with values hidden", covered_embedders(&planned.config)),
+    ] {
+        lines.extend((!covered.is_empty() && !undoing).then(|| format!("\n{heading}: {}", Vec::from_iter(covered).join(", "))));
+    }
+    let heading_of = |gap: &Gap| match gap.kind {
+        _ if undoing => "Left as you set it",
+        GapKind::Runtime | GapKind::Embedder => "Refused",
+        GapKind::Owner => "Still to do",
+        _ => "Not protected",
+    };
     let describe_gap = |gap: &Gap| format!("  ! {}: {}\n    Fix: {}", gap.path, gap.problem, gap.fix);
-    for (heading, gaps) in
-        [(if undoing { "Left as you set it" } else { "Not protected" }, open), ("Still to do", unowned)]
-    {
+    for heading in ["Left as you set it", "Refused", "Not protected", "Still to do"] {
+        let gaps: Vec<_> = planned.gaps.iter().filter(|gap| heading_of(gap) == heading).collect();
         lines.extend((!gaps.is_empty()).then(|| format!("\n{heading}:")));
         lines.extend(gaps.into_iter().map(describe_gap));
     }

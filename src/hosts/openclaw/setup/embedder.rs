@@ -24,21 +24,27 @@ pub fn remote(config: &Value, router: &RouterSettings) -> Vec<(Path, String)> {
         let provider = setting("provider").unwrap_or((shared.key("provider"), &Value::Null));
         for (path, id) in std::iter::once(provider).chain(setting("fallback")) {
             let id = id.as_str().filter(|id| *id != "auto").unwrap_or("openai");
-            let own_url = &config["models"]["providers"][id]["baseUrl"];
-            let url = setting("remote.baseUrl").map_or(own_url, |(_, url)| url);
-            // With the router on, an address proves nothing: the provider must be that of a named model.
-            let local = if router.enabled {
-                url == own_url && router.named().any(|model| model.split('/').next() == Some(id))
-            } else {
-                matches!(id, "ollama" | "lmstudio") && url.as_str().is_none_or(is_loopback)
-            };
+            let url = setting("remote.baseUrl").and_then(|(_, url)| url.as_str());
             let entry = (path, id.to_string());
-            if !ON_DEVICE.contains(&id) && !local && !found.contains(&entry) {
+            if !is_local_embedder(config, router, id, url) && !found.contains(&entry) {
                 found.push(entry);
             }
         }
     }
     found
+}
+
+/// Whether a provider may have texts as they are. `url` is the one that memory search has been given for it.
+pub fn is_local_embedder(config: &Value, router: &RouterSettings, id: &str, url: Option<&str>) -> bool {
+    let own_url = config["models"]["providers"][id]["baseUrl"].as_str();
+    let url = url.or(own_url);
+    // With the router on, an address proves nothing: the provider must be that of a named model.
+    let is_served_here = if router.enabled {
+        url == own_url && router.named().any(|model| model.split('/').next() == Some(id))
+    } else {
+        matches!(id, "ollama" | "lmstudio") && url.is_none_or(is_loopback)
+    };
+    is_served_here || ON_DEVICE.contains(&id)
 }
 
 pub fn cloud_embedders(config: &Value, router: &RouterSettings) -> Vec<String> {

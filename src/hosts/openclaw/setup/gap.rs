@@ -1,5 +1,7 @@
 //! Names what stays unprotected, whatever setup changes.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -11,6 +13,7 @@ use super::places::{ALLOW, ON_DEVICE, SERVICES};
 use super::reference::{Mention, mentions, search};
 use super::runtime::{ACP, is_acp_agent};
 use super::scope::Scope;
+use crate::hosts::openclaw::runtimes::Runtime;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -54,6 +57,22 @@ fn switched_off(config: &Value) -> Vec<Gap> {
 }
 
 fn models(config: &Value) -> Vec<Gap> {
+    named_models(config).iter().filter_map(|mention| obstacle(mention, config)).collect()
+}
+
+/// The cloud embedders that get texts with their values hidden.
+pub fn covered_embedders(config: &Value) -> BTreeSet<String> {
+    let router = embedder::router_in(config);
+    embedder::remote(config, &router).into_iter().filter(|_| !router.enabled).map(|(_, id)| id).collect()
+}
+
+/// The runtimes that some model names, and that run behind the proxy.
+pub fn covered_runtimes(config: &Value) -> BTreeSet<String> {
+    let named = named_models(config).into_iter().filter_map(|mention| mention.runtime);
+    named.filter(|runtime| Runtime::covered(runtime, config).is_ok()).collect()
+}
+
+fn named_models(config: &Value) -> Vec<Mention<'_>> {
     let mut found = mentions(config);
     for scope in Scope::all(config) {
         for entry in search(&scope, &scope.path, &[ALLOW]) {
@@ -63,40 +82,30 @@ fn models(config: &Value) -> Vec<Gap> {
             }
         }
     }
-    found.iter().filter_map(obstacle).collect()
+    found
 }
 
-fn obstacle(mention: &Mention) -> Option<Gap> {
+fn obstacle(mention: &Mention, config: &Value) -> Option<Gap> {
     let Mention { path, text, .. } = mention;
     if mention.is_misdirected() {
         let problem = format!("OpenClaw looks for the profile of {text} under {WRAPPER}, so every turn fails.");
         return Some(Gap::new(GapKind::Model, path, problem, "Run `openclaw fogclaw setup`."));
     }
     let runtime = mention.runtime.as_deref().filter(|runtime| *runtime != ACP)?;
-    Some(Gap::new(
-        GapKind::Runtime,
-        path,
-        format!("{text} runs on the {runtime} runtime, which sends the conversation to its provider as it is."),
-        "Sign in to the provider with `openclaw models auth`, and set the model's agentRuntime.id to \"openclaw\".",
-    ))
+    refused(runtime, path, config)
+}
+
+fn refused(runtime: &str, path: &Path, config: &Value) -> Option<Gap> {
+    let obstacle = Runtime::covered(runtime, config).err()?;
+    Some(Gap::new(GapKind::Runtime, path, obstacle.problem(), obstacle.fix))
 }
 
 fn acp(config: &Value) -> Vec<Gap> {
     let agents = Scope::agents(config).into_iter().filter(is_acp_agent).map(|agent| agent.path.key("runtime"));
     let bindings = Path::new("bindings").find(config, "*.type").into_iter().filter(|(_, kind)| *kind == ACP);
     let enabled = Path::new(ACP).find(config, "enabled").into_iter().filter(|(_, enabled)| **enabled == true);
-    let problem = "ACP sessions run in another program, which sends the conversation to its provider as it is.";
     let paths = agents.chain(bindings.chain(enabled).map(|(path, _)| path));
-    paths
-        .map(|path| {
-            Gap::new(
-                GapKind::Runtime,
-                &path,
-                problem,
-                "Keep personal data out of ACP sessions, or remove this setting.",
-            )
-        })
-        .collect()
+    paths.filter_map(|path| refused(ACP, &path, config)).collect()
 }
 
 /// Where nothing is configured, the host picks among the real providers that it has keys for.
@@ -127,10 +136,11 @@ fn host_choices(config: &Value) -> Vec<Gap> {
 
 fn embedders(config: &Value) -> Vec<Gap> {
     let gap = |(path, id): (Path, String)| {
-        let problem = format!("Memory search sends memory files and queries as they are to {id}, for embeddings.");
+        let problem = format!("The router is on, so FogClaw refuses to send memory files and queries to {id}.");
         Gap::new(GapKind::Embedder, &path, problem, "Set it to \"local\", or to \"none\" for keyword search only.")
     };
-    embedder::remote(config, &embedder::router_in(config)).into_iter().map(gap).collect()
+    let router = embedder::router_in(config);
+    embedder::remote(config, &router).into_iter().filter(|_| router.enabled).map(gap).collect()
 }
 
 fn services(config: &Value) -> Vec<Gap> {

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::model::Model;
 use super::places::RUNTIME_PROVIDERS;
 use super::scope::Scope;
+pub use crate::hosts::openclaw::runtimes::ACP;
 
-pub const ACP: &str = "acp";
 const KEY_VARIABLE: &str = "OPENAI_API_KEY";
 
 /// The runtime that the model runs on in this scope, unless it is the host's own.
