@@ -60,7 +60,7 @@ pub use retention::{Ending, forget};
 use serde_json::{Value, json};
 pub use shorten::Summary;
 pub use tool_call::{CheckedCall, ToolCall};
-pub use turn::{Caller, Hosted, Opened, Prompts, Purpose, Replying, Totals, Turn};
+pub use turn::{Caller, Hosted, Opened, Prompts, Purpose, Replying, Script, Totals, Turn};
 
 use crate::{
     Result,

@@ -17,7 +17,7 @@ use crate::{
     tool::{self, Action, Role},
 };
 pub use crate::{
-    detect::{Entity, Recognizer, Source, merge, scan},
+    detect::{Entity, Recognizer, Source, merge, placeholder::find as find_placeholders, scan},
     guard::{Decision, Endpoint, Ground, Review},
     redact::{Chunked, Policy, Repeats, find_stand_ins, hide_all, restore, stand_ins, with_repeats},
     tool::Risk,

@@ -85,6 +85,16 @@ impl Engine {
                 return Ok(Ruled::Run(None));
             }
             hosted.restored.insert(call.id.clone(), ());
+            if let Some(script) = (hosted.script_of)(call) {
+                let mut arguments = Vec::new();
+                for inner in &script.calls {
+                    match self.rule_on(replying, inner, answers, models)? {
+                        Ruled::Run(new) => arguments.push(new),
+                        stop @ Ruled::Stop(_) => return Ok(stop),
+                    }
+                }
+                return Ok(Ruled::Run((script.rebuild)(arguments)));
+            }
         }
         let Some(written) = call.arguments.as_ref().filter(|arguments| arguments.is_object()) else {
             self.redactor.add_step(
@@ -175,13 +185,14 @@ impl Engine {
             answers.push(code);
             return Ok(None);
         }
+        let command = hosted.as_ref().map_or(self.host.profile().command, |hosted| hosted.command);
         let in_chat = match (run.sender_is_owner && hosted.is_none(), question.can_stand) {
             (true, true) => "Answer \"yes\", \"always\" or \"no\", or run",
             (true, false) => "Answer \"yes\" or \"no\", or run",
             (false, _) => "The owner can run",
         };
         Ok(Some(format!(
-            "FogClaw blocked this call until the owner approves it, so it did not run.\n{}\n\n{in_chat} `fogclaw approve {code}` \
+            "FogClaw blocked this call until the owner approves it, so it did not run.\n{}\n\n{in_chat} `{command} approve {code}` \
              in a terminal. After a yes, the agent is to make the very same call again.",
             worded(&question.text)
         )))

@@ -14,7 +14,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub use prompts::Prompts;
 use quick_cache::sync::Cache;
-pub use session::{Caller, Hosted, SESSION_PREFIX};
+pub use session::{Caller, Hosted, SESSION_PREFIX, Script};
 
 use super::{
     Change, Engine, Models, PLAIN_GUIDANCE, Part, Prepared, Prompt, ReplyText, Request, Run, Segment, ToolResult,

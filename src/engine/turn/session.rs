@@ -6,11 +6,12 @@ use std::{
 };
 
 use quick_cache::sync::Cache;
+use serde_json::Value;
 
 use super::{Purpose, Replying, Turn};
 use crate::{
     Result,
-    engine::{Change, Engine, Part, Run, SessionNames},
+    engine::{Change, Engine, Part, Run, SessionNames, ToolUse},
     text::{Key, utf8},
 };
 
@@ -53,6 +54,17 @@ pub struct Hosted {
     pub is_hosts_tool: fn(&str) -> bool,
     /// The ids of the latest calls that were restored here, which the host must not restore again.
     pub restored: Arc<Cache<String, ()>>,
+    /// A call that only makes other calls, as those.
+    pub script_of: fn(&ToolUse) -> Option<Script>,
+    /// Our command in the host, as its user types it.
+    pub command: &'static str,
+}
+
+/// The calls that a script makes.
+pub struct Script {
+    pub calls: Vec<ToolUse>,
+    /// The script's new arguments from those of each call, if any change.
+    pub rebuild: Box<dyn Fn(Vec<Option<Value>>) -> Option<Value>>,
 }
 
 /// The starts of texts that a model wrote for an agent, which come back as a user's message.

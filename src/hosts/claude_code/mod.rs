@@ -51,7 +51,8 @@ fn redirect(launch: &mut Launch) -> Result<()> {
     let setting = |name: &str| {
         let set =
             [&given].into_iter().chain(&layers).find_map(|settings| settings["env"][name].as_str().map(String::from));
-        set.or_else(|| variable(name).filter(|_| launch.home.is_none())).filter(|value| !["", "0", "false"].contains(&value.as_str()))
+        set.or_else(|| variable(name).filter(|_| launch.home.is_none()))
+            .filter(|value| !["", "0", "false"].contains(&value.as_str()))
     };
     if let Some(name) = CLOUDS.iter().find(|name| setting(name).is_some()) {
         return Err(Error::Argument(format!(
