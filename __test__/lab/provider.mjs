@@ -1,5 +1,5 @@
 // One scripted provider that speaks four protocols and records every request.
-// Step: {text} | {tool, args} | (request) => step. Streams come three characters a delta, to split placeholders.
+// Step: {text} | {tool, args} | {tool, input} (free-form, in Responses) | (request) => step. Streams come three characters a delta, to split placeholders.
 import http from "node:http";
 import zlib from "node:zlib";
 
@@ -60,15 +60,15 @@ function chat({ text, tool, args }, { model }) {
   };
 }
 
-function responses({ text, tool, args }, { model }) {
+function responses({ text, tool, args, input }, { model }) {
   const part = { type: "output_text", text, annotations: [] };
   const item = tool
     ? {
-        type: "function_call",
+        type: input ? "custom_tool_call" : "function_call",
         id: id("fc"),
         call_id: id("call"),
         name: tool,
-        arguments: JSON.stringify(args),
+        ...(input ? { input } : { arguments: JSON.stringify(args) }),
         status: "completed",
       }
     : { type: "message", id: id("msg"), role: "assistant", content: [part], status: "completed" };
@@ -83,10 +83,11 @@ function responses({ text, tool, args }, { model }) {
     usage,
   };
   const at = { item_id: item.id, output_index: 0, ...(!tool && { content_index: 0 }) };
+  const [kind, key] = input ? ["custom_tool_call_input", "input"] : ["function_call_arguments", "arguments"];
   const body = tool
     ? [
-        ...pieces(item.arguments).map((delta) => ({ type: "response.function_call_arguments.delta", ...at, delta })),
-        { type: "response.function_call_arguments.done", ...at, arguments: item.arguments },
+        ...pieces(item[key]).map((delta) => ({ type: `response.${kind}.delta`, ...at, delta })),
+        { type: `response.${kind}.done`, ...at, [key]: item[key] },
       ]
     : [
         { type: "response.content_part.added", ...at, part: { ...part, text: "" } },
@@ -99,7 +100,7 @@ function responses({ text, tool, args }, { model }) {
     {
       type: "response.output_item.added",
       output_index: 0,
-      item: { ...item, status: "in_progress", ...(tool ? { arguments: "" } : { content: [] }) },
+      item: { ...item, status: "in_progress", ...(tool ? { [key]: "" } : { content: [] }) },
     },
     ...body,
     { type: "response.output_item.done", output_index: 0, item },
@@ -153,6 +154,8 @@ export class Provider {
     const json = (status, value) =>
       res.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
     if (/count_?tokens/i.test(req.url)) return json(200, { input_tokens: 100, totalTokens: 100 });
+    if (req.url.endsWith("/embeddings"))
+      return json(200, { data: [request.body.input].flat().map((_, index) => ({ index, embedding: [1, 0] })) });
     const speak = req.method === "POST" && protocols.find(([path]) => path.test(req.url))?.[1];
     if (!speak) return json(404, { error: { message: "not scripted" } });
 
