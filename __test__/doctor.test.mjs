@@ -89,7 +89,7 @@ const BREAKS = [
       settings.guardian.enabled = false;
     },
   ],
-  [/^failure runtimes: .*claude-cli/, ({ agents }) => (agents.entries.helper.model = "claude-cli/opus")],
+  [/^failure runtimes: .*claude-cli.*router is on/, ({ agents }) => (agents.entries.helper.model = "claude-cli/opus")],
   [/^failure runtimes: .*ACP/, ({ agents }) => (agents.entries.helper.runtime = { type: "acp" })],
   [/^failure embedder: .*openai/, ({ config }) => (config.memory.search.provider = "openai")],
   [/^warning services: tts/, ({ config }) => (config.tts = { provider: "elevenlabs" })],

@@ -11,7 +11,9 @@ function put(file, text) {
 }
 
 const agentOn = (name, model, id) => ({
-  agents: { entries: { [name]: { workspace: "@DIR@/workspace", model, models: { [model]: { agentRuntime: { id } } } } } },
+  agents: {
+    entries: { [name]: { workspace: "@DIR@/workspace", model, models: { [model]: { agentRuntime: { id } } } } },
+  },
 });
 
 /** Adds the agent `claude`, on a subscription. Returns Claude Code's settings file, which names `url`. */
@@ -36,21 +38,40 @@ async function installCodex(lab) {
   if (code !== 0) throw new Error(stderr);
   // The host copies a plugin each time it loads it, which takes a minute with these programs in it.
   for (const file of fs.globSync(path.join(lab.state, "npm/projects/*/node_modules/**/vendor/**"))) {
-    const original = fs.globSync(path.join(prefix, "node_modules/@openai/*/vendor", file.split("/vendor/")[1] ?? ""))[0];
+    const original = fs.globSync(
+      path.join(prefix, "node_modules/@openai/*/vendor", file.split("/vendor/")[1] ?? ""),
+    )[0];
     if (fs.statSync(file).size > 1e6) fs.writeFileSync(file, `#!/bin/sh\nexec '${original}' "$@"\n`);
   }
 }
 
-/** Adds the agent `codex`, on a subscription, and returns its token. Its model requests go to OpenAI. */
-export async function addCodex(lab, url) {
+/** Adds the agent `codex`, on a subscription, and returns its token. The host starts a Codex for the others too. */
+export async function addCodex(lab, url, otherAgents) {
   await installCodex(lab);
-  const quiet = `chatgpt_base_url = "${url}/backend-api/"\ncheck_for_update_on_startup = false\n[analytics]\nenabled = false\n`;
-  for (const agent of new Set(["codex", ...Object.keys(lab.config.agents.entries)]))
+  const quiet = `openai_base_url = "${url}/v1"\nchatgpt_base_url = "${url}/backend-api/"\ncheck_for_update_on_startup = false\n[analytics]\nenabled = false\n`;
+  for (const agent of ["codex", ...otherAgents])
     put(path.join(lab.state, `agents/${agent}/agent/codex-home/config.toml`), quiet);
   const access = subscriptionToken("codex");
   const signIn = { type: "oauth", provider: "openai", access, refresh: "lab", expires: 4e12, accountId: "lab-account" };
   storeProfiles(lab, { "openai:default": signIn });
-  lab.configure(agentOn("codex", "openai/gpt-5.5", "codex"));
+  lab.configure(agentOn("codex", "openai/gpt-6-astra", "codex"));
   lab.configure({ plugins: { entries: { codex: { enabled: true, config: { sessionCatalog: { enabled: false } } } } } });
   return access;
+}
+
+/** Adds a backend for ACP agents. Returns the file that it makes when one is started. */
+export function addAcpBackend(lab) {
+  const [folder, started] = [path.join(lab.state, "extensions/lab-acp"), path.join(lab.dir, "acp-started")];
+  const manifest = { id: "lab-acp", activation: { onStartup: true }, configSchema: { type: "object" } };
+  put(path.join(folder, "openclaw.plugin.json"), JSON.stringify(manifest));
+  const described = { name: "lab-acp", type: "module", openclaw: { extensions: ["./index.js"] } };
+  put(path.join(folder, "package.json"), JSON.stringify(described));
+  const source = `import fs from "node:fs";
+    import { registerAcpRuntimeBackend } from "openclaw/plugin-sdk/acp-runtime-backend";
+    const runtime = { ensureSession: async () => fs.writeFileSync(${JSON.stringify(started)}, ""), async close() {} };
+    const start = () => registerAcpRuntimeBackend({ id: "acpx", runtime });
+    export default { id: "lab-acp", register: (api) => api.registerService({ id: "lab-acp", start }) };`;
+  put(path.join(folder, "index.js"), source);
+  lab.configure({ plugins: { entries: { "lab-acp": { enabled: true } } } });
+  return started;
 }

@@ -16,7 +16,13 @@ use crate::{
         Message, Outbound, OwnToolCall, OwnerCommand, Prepared, Prompt, ReplyText, Request, SessionNames, ShownText,
         StoredChanges, StoredResult, ToolCall, ToolResult,
     },
-    hosts::{openclaw::{OpenClaw, runtimes::embedding::{self, Embedding}}, source_install::SourceInstall},
+    hosts::{
+        openclaw::{
+            OpenClaw,
+            runtimes::embedding::{self, Embedding},
+        },
+        source_install::SourceInstall,
+    },
     text::{Json, Utf16},
 };
 

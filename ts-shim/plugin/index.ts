@@ -38,9 +38,9 @@ const plugin = {
 
     // References to fogclaw/… must resolve even while the protection is switched off.
     if ((api.pluginConfig as { enabled?: unknown } | undefined)?.enabled === false) {
- registerProvider(api);
- return registerRuntimes(api);
-}
+      registerProvider(api);
+      return registerRuntimes(api);
+    }
 
     // With wrong settings everything is still registered, and each use of the engine fails closed.
     let opened: Engine | undefined;

@@ -12,11 +12,7 @@ const ROUTING = /^(mediaUrls?|path|replyToId|delivery|callback_data)$/;
 const LAST = { priority: -1000 };
 
 export function registerOutboundGate(api: PluginApi, engine: () => Engine): void {
-  async function filter<T>(
-    content: T,
-    to: string | undefined,
-    context: MessageContext,
-  ): Promise<T> {
+  async function filter<T>(content: T, to: string | undefined, context: MessageContext): Promise<T> {
     const { texts, rebuild } = gather((visit) => mapStrings(content, visit, ROUTING));
     const session = withoutNulls({ key: context.sessionKey });
     const chat = withoutNulls({ channel: context.channelId, id: to });

@@ -39,8 +39,7 @@ export async function callModel(engine: Engine, call: Call): Promise<Stream> {
     return [prepared, rebuild(prepared)];
   }
   const [prepared, context] = await prepare(call.context, about.unchecked);
-  if (run && prepared.reveals !== undefined)
-    runs.set(session.id, { run, reveals: prepared.reveals, cwd });
+  if (run && prepared.reveals !== undefined) runs.set(session.id, { run, reveals: prepared.reveals, cwd });
 
   const onSameModel = async (further: Context): Promise<Context | undefined> => {
     const [{ model, failure }, sent] = await prepare(further);

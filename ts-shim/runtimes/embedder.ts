@@ -33,7 +33,8 @@ export function guardEmbedder(embedder: Embedder): void {
     provider.embed = async (input, call) => embed(await prepared(input), call);
     provider.embedBatch = async (inputs, call) => embedBatch(await prepared(inputs), call);
     const upload = runtime?.batchEmbed?.bind(runtime);
-    if (runtime && upload) runtime.batchEmbed = async (batch) => upload({ ...batch, chunks: await prepared(batch.chunks) });
+    if (runtime && upload)
+      runtime.batchEmbed = async (batch) => upload({ ...batch, chunks: await prepared(batch.chunks) });
     return created;
   };
 }

@@ -5,9 +5,10 @@ import { sdk, type AgentContext, type HostConfig, type PluginApi, type RunStart 
 import { admit } from "../plugin/prompt.js";
 import { hostModels } from "../provider/models.js";
 import { pointCodexAt } from "./codex.js";
+import { withPersona, type Briefed } from "./persona.js";
 
 /** A run as a harness is given it. */
-export type Attempt = RunStart & AgentContext;
+export type Attempt = RunStart & AgentContext & Briefed;
 
 export class Gate {
   readonly #api: PluginApi;
@@ -26,12 +27,13 @@ export class Gate {
     pointCodexAt(this.proxy(), this.#api, this.config);
   }
 
-  /** Throws if the run must not start. */
-  async admit(attempt: Attempt): Promise<void> {
+  /** The run as its harness is to get it. Throws if it must not start. */
+  async admit(attempt: Attempt): Promise<Attempt> {
     type Hooks = { buildAgentHookContextChannelFields(attempt: object): AgentContext };
     const chat = (await sdk<Hooks>("agent-harness-runtime")).buildAgentHookContextChannelFields(attempt);
     const refusal = await admit(this.#api, this.#engine(), attempt, { ...attempt, ...chat }, this.proxy());
     if (refusal) throw new Error(refusal);
+    return withPersona(attempt);
   }
 
   prepareEmbedding(embedding: Omit<Embedding, "hostConfig">): Promise<Change[]> {

@@ -21,8 +21,7 @@ export function guardHarness(harness: Harness): void {
       const gate = gateFor(harness.id);
       if (gate) gate.pointCodex();
       else releaseCodex();
-      if (name === "runAttempt") await gate?.admit(params);
-      return call(params);
+      return call(gate && name === "runAttempt" ? await gate.admit(params) : params);
     };
   }
 }

@@ -34,7 +34,8 @@ function watch<Entry extends object>(list: Entry[], guard: (entry: Entry) => voi
 function watchRegistry(registry: Registry): void {
   watch(registry.cliBackends, ({ backend }) => guardBackend(backend));
   watch(registry.agentHarnesses, ({ harness }) => guardHarness(harness));
-  watch(registry.embeddingProviders, ({ provider }) => guardEmbedder(provider));
+  // A copy, since the host registers the same object again after a reload.
+  watch(registry.embeddingProviders, (entry) => guardEmbedder((entry.provider = { ...entry.provider })));
 }
 
 /** The host also makes registries that hold one plugin alone. It names each here before a plugin adds to it. */
@@ -45,7 +46,12 @@ function watchRegistries(state: { registrationContext: Registering }): void {
     if (next) once(next.registry, watchRegistry);
   };
   set(state.registrationContext);
-  Object.defineProperty(state, "registrationContext", { get: () => current, set, configurable: true, enumerable: true });
+  Object.defineProperty(state, "registrationContext", {
+    get: () => current,
+    set,
+    configurable: true,
+    enumerable: true,
+  });
 }
 
 function watchAcp(): void {
@@ -74,7 +80,10 @@ export function registerRuntimes(api: PluginApi, gate?: Gate): void {
   const state = Reflect.get(globalThis, Symbol.for("openclaw.pluginRegistryState"));
   if (state) once(state, watchRegistries);
   // The one embedder that no plugin registers.
-  const builtIn = hostInternal<(id: string) => { adapter: Embedder }>("gateway-startup-plugin-config", "getCoreEmbeddingProvider");
+  const builtIn = hostInternal<(id: string) => { adapter: Embedder }>(
+    "gateway-startup-plugin-config",
+    "getCoreEmbeddingProvider",
+  );
   once(builtIn("openai-compatible").adapter, guardEmbedder);
   const plugins = api.config.plugins as { entries?: { codex?: { enabled?: boolean } } } | undefined;
   if (api.registrationMode === "full" && plugins?.entries?.codex?.enabled) pointEarly(api, gate);

@@ -7,6 +7,7 @@
 pub mod embedding;
 pub mod launch;
 mod runs;
+mod script;
 #[cfg(test)]
 mod tests;
 
@@ -40,7 +41,8 @@ pub struct Obstacle {
 impl Runtime {
     /// The runtime that the host calls `id`, if nothing in `openclaw.json` keeps it from the proxy.
     pub fn covered(id: &str, config: &Value) -> Result<Self, Obstacle> {
-        let refuse = |cause: &str, fix: &str| Err(Obstacle { runtime: id.into(), cause: cause.into(), fix: fix.into() });
+        let refuse =
+            |cause: &str, fix: &str| Err(Obstacle { runtime: id.into(), cause: cause.into(), fix: fix.into() });
         let entries = &config["plugins"]["entries"];
         let (plugin, server) = (&entries["fogclaw"], &entries["codex"]["config"]["appServer"]);
         let runtime = match id {

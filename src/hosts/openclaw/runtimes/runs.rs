@@ -8,10 +8,14 @@ use std::sync::{Arc, LazyLock};
 use quick_cache::sync::Cache;
 use regex::Regex;
 
+use super::script;
 use crate::{
     Error, Result,
-    engine::{Change, Hosted, Part, Role, Run, Segment, Turn, calls_of},
-    hosts::{codex, openclaw::tools},
+    engine::{Change, Hosted, Part, PastCall, Role, Run, Segment, Turn, calls_of},
+    hosts::{
+        codex,
+        openclaw::{COMMAND, tools},
+    },
     text::utf8,
 };
 
@@ -55,7 +59,7 @@ impl Runs {
     }
 
     /// Gives a request its run. One with none, such as for a title, gets a session of its own, which shows no value.
-    pub fn adopt(&self, Turn { caller, segments, .. }: &mut Turn) -> Result<()> {
+    pub fn adopt(&self, Turn { caller, segments, always_guides, .. }: &mut Turn) -> Result<()> {
         let (named, changes) = take_session_lines(segments);
         let mut known: Vec<_> = named.iter().filter_map(|id| self.admitted.get(id)).collect();
         let by_conversation = || {
@@ -67,7 +71,8 @@ impl Runs {
             return if named.is_empty() { Ok(()) } else { Err(Error::Refused(why.into())) };
         };
         // A workspace's notes are in the system prompt too. A fork has its parent's line in its history.
-        let is_kin = |(other, _): &(Run, bool)| [&run.session.key, &run.session.parent_key].contains(&&other.session.key);
+        let is_kin =
+            |(other, _): &(Run, bool)| [&run.session.key, &run.session.parent_key].contains(&&other.session.key);
         if !known.iter().all(is_kin) {
             return Err(Error::Refused(
                 "FogClaw cannot tell whose run this is, so nothing was sent. Take any line with `fogclaw-session` out \
@@ -79,7 +84,9 @@ impl Runs {
             self.conversations.insert(conversation, id);
         }
         keep_hosts_placeholders(segments);
-        caller.hosted = Some(Hosted { run, reveals, changes, is_hosts_tool, restored: self.restored.clone() });
+        let (restored, script_of) = (self.restored.clone(), script::of);
+        caller.hosted = Some(Hosted { run, reveals, changes, is_hosts_tool, restored, script_of, command: COMMAND });
+        *always_guides = true;
         Ok(())
     }
 }
@@ -101,17 +108,24 @@ fn take_session_lines(segments: &mut [Segment]) -> (Vec<String>, Vec<Change>) {
 
 /// A placeholder in a result is plain text, unless the plugin has filtered the result, or it comes from the session.
 fn keep_hosts_placeholders(segments: &mut [Segment]) {
-    let has_them =
-        |tool: &str| tool.strip_prefix(OVER_MCP).map_or_else(|| is_hosts_tool(tool), |own| tools().is(Role::InSession, own));
-    let found: Vec<_> = calls_of(segments).iter().map(|call| call.is_some_and(|call| has_them(call.tool))).collect();
-    for (segment, _) in segments.iter_mut().zip(found).filter(|(segment, has)| *has && segment.part == Part::RawResult) {
+    let has_them = |PastCall { tool, arguments, .. }: PastCall| match tool.strip_prefix(OVER_MCP) {
+        Some(own) => tools().is(Role::InSession, own),
+        None if tool == script::TOOL => {
+            script::CALL.captures_iter(&utf8(arguments)).any(|call| is_hosts_tool(&call[1]))
+        }
+        None => is_hosts_tool(tool),
+    };
+    let found: Vec<_> = calls_of(segments).into_iter().map(|call| call.is_some_and(has_them)).collect();
+    for (segment, _) in segments.iter_mut().zip(found).filter(|(segment, has)| *has && segment.part == Part::RawResult)
+    {
         segment.part = Part::Result;
     }
 }
 
 /// Claude Code gets the host's tools over MCP, and writes its own with a capital. Codex gets them by their own names,
-/// but for the shell: by that name it runs a script.
+/// which in a script begin with their group's. By the name of the host's shell, it runs that script.
 fn is_hosts_tool(tool: &str) -> bool {
     let is_codexs = (codex::AGENT.profile.tools)().knows(tool) || tools().is(Role::Shell, tool);
-    tool.starts_with(OVER_MCP) || (tools().knows(tool) && !is_codexs && !tool.contains(char::is_uppercase))
+    let is_grouped = [OVER_MCP, "openclaw__", "openclaw_direct__"].iter().any(|group| tool.starts_with(group));
+    is_grouped || (tools().knows(tool) && !is_codexs && !tool.contains(char::is_uppercase))
 }

@@ -8,7 +8,7 @@ use std::{
 use napi_derive::napi;
 use serde_json::Value;
 
-use super::{Gap, GapKind, Journal, Options, Plan, covered_embedders, covered_runtimes, owner, plan, undo};
+use super::{Gap, GapKind, Journal, Options, Plan, covered_embedders, covered_runtimes, owner, plan, undo_in_place};
 use crate::{
     Error, Result,
     config::{self, Config},
@@ -48,7 +48,7 @@ pub fn propose(request: &SetupRequest) -> Result<Proposal> {
     let journal = read_journal(Path::new(&request.state))?;
     let mut lines = Vec::new();
     let planned = if request.undo {
-        undo(&request.config.0, &journal)
+        undo_in_place(&request.config.0, &journal)
     } else {
         let file =
             request.folders.iter().map(|folder| Path::new(folder).join(config::FILE_NAME)).find(|file| file.exists());
@@ -104,11 +104,18 @@ fn describe(planned: &Plan, undoing: bool) -> Vec<String> {
     let mut lines =
         vec![if planned.changes.is_empty() { "Nothing to change." } else { "Changes to openclaw.json:" }.into()];
     lines.extend(planned.changes.iter().map(|change| format!("  {change}")));
+    if undoing && !planned.journal.is_empty() {
+        let why = "\nFogClaw is switched off, since it would refuse your agent's runtime. Nothing is protected until you run \
+                   `openclaw fogclaw setup` again.";
+        lines.push(why.into());
+    }
     for (heading, covered) in [
         ("Behind the proxy", covered_runtimes(&planned.config)),
         ("Embeddings, with values hidden", covered_embedders(&planned.config)),
     ] {
-        lines.extend((!covered.is_empty() && !undoing).then(|| format!("\n{heading}: {}", Vec::from_iter(covered).join(", "))));
+        lines.extend(
+            (!covered.is_empty() && !undoing).then(|| format!("\n{heading}: {}", Vec::from_iter(covered).join(", "))),
+        );
     }
     let heading_of = |gap: &Gap| match gap.kind {
         _ if undoing => "Left as you set it",

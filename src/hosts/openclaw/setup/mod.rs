@@ -35,4 +35,4 @@ pub use plan::{Options, Plan, plan};
 pub use prefix::{behind_provider, strip_prefixes, without_prefix};
 pub use reference::{Reference, references};
 pub use runtime::in_own_runtime;
-pub use undo::undo;
+pub use undo::{undo, undo_in_place};

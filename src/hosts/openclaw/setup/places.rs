@@ -2,6 +2,7 @@
 
 pub const PLUGIN: &str = "plugins.entries.fogclaw";
 pub const PLUGIN_SETTINGS: &str = "plugins.entries.fogclaw.config";
+pub const PLUGIN_SWITCH: &str = "plugins.entries.fogclaw.config.enabled";
 
 /// Chat models below `agents.defaults` and each agent: a reference, or `{ primary, fallbacks }`.
 pub const AGENT_MODELS: &[&str] = &[

@@ -10,7 +10,7 @@ use super::gap::{Gap, unprotected};
 use super::journal::{Edit, Journal};
 use super::model::{Model, WRAPPER, split_profile};
 use super::path::Path;
-use super::places::{OWNERS, PLUGIN, PLUGIN_SETTINGS};
+use super::places::{OWNERS, PLUGIN, PLUGIN_SETTINGS, PLUGIN_SWITCH};
 use super::reference::mentions;
 use super::runtime::{foreign_runtime, has_openai_credential};
 use super::scope::Scope;
@@ -81,6 +81,10 @@ fn stay_in_own_runtime(draft: &mut Draft) {
 
 fn enable_plugin(draft: &mut Draft, options: &Options) {
     let (plugin, settings) = (Path::new(PLUGIN), Path::new(PLUGIN_SETTINGS));
+    // What an undo has switched off.
+    let switched: Vec<_> =
+        draft.journal.edits.extract_if(.., |edit| *edit.path() == Path::new(PLUGIN_SWITCH)).collect();
+    revert_all(&mut draft.config, &switched);
     draft.set(&plugin.key("enabled"), json!(true));
     draft.set(&plugin.join("hooks.allowConversationAccess"), json!(true));
     for (keys, value) in &options.settings {

@@ -3,14 +3,16 @@
 use serde_json::{Value, json};
 
 use super::change::changes;
-use super::gap::{Gap, GapKind};
+use super::draft::Draft;
+use super::gap::{Gap, GapKind, unprotected};
 use super::journal::{Edit, Journal};
 use super::model::Model;
 use super::path::Path;
-use super::places::ALLOW;
+use super::places::{ALLOW, PLUGIN_SWITCH};
 use super::plan::Plan;
 use super::reference::{mentions, search};
 use super::scope::Scope;
+use crate::hosts::openclaw::is_switched_on;
 
 /// The plan's journal is empty, and its gaps are the user's own settings that still need the plugin.
 pub fn undo(config: &Value, journal: &Journal) -> Plan {
@@ -22,6 +24,18 @@ pub fn undo(config: &Value, journal: &Journal) -> Plan {
         config: restored,
         journal: Journal::default(),
     }
+}
+
+/// [`undo()`] for a plugin that stays installed. It is switched off if it would refuse a runtime, until setup runs again.
+pub fn undo_in_place(config: &Value, journal: &Journal) -> Plan {
+    let undone = undo(config, journal);
+    let refuses = unprotected(&undone.config).iter().any(|gap| gap.kind == GapKind::Runtime);
+    if !refuses || !is_switched_on(&undone.config) {
+        return undone;
+    }
+    let mut draft = Draft { config: undone.config, journal: undone.journal };
+    draft.set(&Path::new(PLUGIN_SWITCH), json!(false));
+    Plan { changes: changes(config, &draft.config), gaps: undone.gaps, config: draft.config, journal: draft.journal }
 }
 
 pub(super) fn revert_all(config: &mut Value, edits: &[Edit]) {

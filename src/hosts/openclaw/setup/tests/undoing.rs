@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 
 use super::planned;
-use crate::hosts::openclaw::setup::{Journal, Options, overlay, plan, undo};
+use crate::hosts::openclaw::is_switched_on;
+use crate::hosts::openclaw::setup::{Journal, Options, overlay, plan, undo, undo_in_place};
 
 /// A configuration before and after the setup of format 1, which put `fogclaw/` before each model, and its journal.
 fn prefixed() -> (Value, Value, Journal) {
@@ -63,4 +64,18 @@ fn a_journal_from_a_newer_release_is_refused() {
     assert_eq!(serde_json::to_value(Journal::default()).unwrap(), json!({ "version": 1, "edits": [] }));
     let error = serde_json::from_value::<Journal>(json!({ "version": 2, "edits": [{ "edit": "new" }] })).unwrap_err();
     assert!(error.to_string().contains("update FogClaw"), "{error}");
+}
+
+#[test]
+fn an_undo_leaves_another_runtime_working_and_setup_protects_it_again() {
+    let installed = json!({
+        "agents": { "defaults": { "model": "claude-cli/opus" } },
+        "plugins": { "entries": { "fogclaw": { "enabled": true } } },
+    });
+    let set_up = planned(&installed);
+    let undone = undo_in_place(&set_up.config, &set_up.journal);
+    assert!(!is_switched_on(&undone.config));
+    assert_eq!(undo_in_place(&undone.config, &undone.journal).config, undone.config);
+    assert_eq!(undo(&undone.config, &undone.journal).config, installed);
+    assert_eq!(plan(&undone.config, &Options::default(), &undone.journal).config, set_up.config);
 }
