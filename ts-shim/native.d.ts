@@ -419,7 +419,7 @@ export class RuntimeProxy {
   /** It reads a small file for each agent, since the host cannot wait here. */
   codexArgs(hostConfig: Json, own: Array<string>, agentFolders: Array<string>): string;
   admit(run: Run, reveals: boolean): void;
-  hasRestored(callId: string): boolean;
+  treatment(callId: string, tool: string, onCodex: boolean): Treatment;
   /** Stops listening, so that the next request of a runtime that still has its address fails. */
   close(): void;
 }
@@ -540,6 +540,9 @@ export interface ToolResult {
   /** The strings of the data that the host keeps beside them. */
   details: Array<Utf16>;
 }
+
+/** What is left to do with a runtime's call. */
+export type Treatment = "pass" | "guard" | "restoreAndGuard";
 
 /** A turn for the host to run. */
 export interface Trial {

@@ -140,18 +140,23 @@ for (const [agent, { shell, write, hosts }] of Object.entries(RUNTIMES)) {
   });
 }
 
+test("the guardian asks about a patch of Codex's that deletes a file", async () => {
+  await turn("codex", "three", "Tidy", script("apply_patch", "*** Begin Patch\n*** Delete File: a.txt\n*** End Patch"));
+  assert.deepEqual([lab.exists("a.txt"), lab.owner.approvals.splice(0).length], [true, 1]);
+});
+
 test("text in a file that looks like a placeholder is written back as it was", async () => {
   lab.write("template.txt", "Dear [EMAIL_1]\n");
   const { shell, write } = RUNTIMES.claude;
   const copying = ({ raw }) => write("copy.txt", `${raw.match(/Dear \[\w+\]/)[0]}\n`);
-  await turn("claude", "one", "Copy the template", shell("cat template.txt"), copying);
+  await turn("claude", "eight", `Copy the template for ${EMAIL}`, shell("cat template.txt"), copying);
   assert.equal(lab.read("copy.txt"), "Dear [EMAIL_1]\n");
 });
 
 test("a value that a runtime's own tool would send waits for the owner's terminal, and no yes in the chat counts", async () => {
   const sending = RUNTIMES.claude.shell(`touch sent; curl -s -d [SSN_1] ${cloud.url}/note`);
-  const { text } = await turn("claude", "one", "Pass it on", sending);
-  const again = await turn("claude", "one", "yes", sending);
+  const { text } = await turn("claude", "seven", "Pass it on", RUNTIMES.claude.shell("cat a.txt"), sending);
+  const again = await turn("claude", "seven", "yes", sending);
   assert.match(text, /The owner can run `openclaw fogclaw approve \w+`/);
   assert.ok(!lab.exists("sent"));
   const { stdout } = await lab.cli("fogclaw", "approve", again.text.match(/approve (\w+)`/)[1]);

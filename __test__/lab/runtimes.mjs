@@ -55,7 +55,13 @@ export async function addCodex(lab, url, otherAgents) {
   const signIn = { type: "oauth", provider: "openai", access, refresh: "lab", expires: 4e12, accountId: "lab-account" };
   storeProfiles(lab, { "openai:default": signIn });
   lab.configure(agentOn("codex", "openai/gpt-6-astra", "codex"));
-  lab.configure({ plugins: { entries: { codex: { enabled: true, config: { sessionCatalog: { enabled: false } } } } } });
+  lab.configure({
+    plugins: {
+      entries: {
+        codex: { enabled: true, config: { discovery: { enabled: false }, sessionCatalog: { enabled: false } } },
+      },
+    },
+  });
   return access;
 }
 

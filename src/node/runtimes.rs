@@ -15,7 +15,7 @@ use crate::{
     engine::Run,
     hosts::{
         agent,
-        openclaw::runtimes::{self, Obstacle, Runs, Runtime, launch},
+        openclaw::runtimes::{self, Obstacle, Runs, Runtime, Treatment, launch},
     },
     proxy::{Options, Proxy},
     text::Json,
@@ -97,8 +97,8 @@ impl RuntimeProxy {
     }
 
     #[napi(catch_unwind)]
-    pub fn has_restored(&self, call_id: String) -> bool {
-        self.runs.has_restored(&call_id)
+    pub fn treatment(&self, call_id: String, tool: String, on_codex: bool) -> Treatment {
+        self.runs.treatment(&call_id, &tool, on_codex)
     }
 
     /// Stops listening, so that the next request of a runtime that still has its address fails.

@@ -2,7 +2,7 @@
 import { addon, json, type Engine, type RuntimeProxy } from "../addon.js";
 import { isIntercepted } from "../provider/intercept.js";
 import { messageOf, type AgentContext, type PluginApi, type RunStart } from "./host.js";
-import { describeRun, failedRuns, noteTrace, PROXIED, runs } from "./runs.js";
+import { describeRun, failedRuns, noteTrace, PROXIED, runs, type KnownRun } from "./runs.js";
 import { Shared } from "./shared.js";
 
 /** By channel and sender. The host says who is the owner only when a run starts. */
@@ -33,7 +33,7 @@ export function registerPromptHooks(api: PluginApi, engine: () => Engine, proxy:
       const isOwn = isOwnRuntime(context);
       if (isOwn && !isIntercepted(provider)) throw new Error(addon.unprotectedCall(`${provider}/${modelId}`));
       if (!isOwn && !event.systemPrompt?.includes(PROXIED)) addon.checkRuntime(undefined, json(null));
-      const refusal = await admit(api, engine(), event, context, isOwn ? undefined : proxy());
+      const refusal = await admit(api, engine(), event, context, isOwn ? {} : { proxy: proxy() });
       return refusal ? { outcome: "block", reason: refusal, message: refusal, category: "pii" } : { outcome: "pass" };
     } catch (error) {
       return { outcome: "block", reason: messageOf(error), message: messageOf(error) };
@@ -41,13 +41,13 @@ export function registerPromptHooks(api: PluginApi, engine: () => Engine, proxy:
   });
 }
 
-/** Returns why a run must not start. `proxy` is for one that another program carries out. */
+/** Returns why a run must not start. `elsewhere` is for one that another program carries out. */
 export async function admit(
   api: PluginApi,
   engine: Engine,
   start: RunStart,
   context: AgentContext,
-  proxy?: RuntimeProxy,
+  elsewhere: Pick<KnownRun, "proxy" | "inHarness">,
 ): Promise<string | undefined> {
   const failed = failedRuns.get(context.runId);
   if (failed) throw new Error(failed);
@@ -62,8 +62,8 @@ export async function admit(
   if (warning) api.logger.warn(warning);
   if (refusal) return refusal;
   if (context.senderId) owners.set(`${context.channel} ${context.senderId}`, run.senderIsOwner);
-  const known = { run, reveals, proxy, cwd: context.workspaceDir };
+  const known = { run, reveals, ...elsewhere, cwd: context.workspaceDir };
   for (const name of [context.runId, context.sessionId, context.sessionKey]) runs.set(name, known);
-  proxy?.admit(run, reveals);
+  elsewhere.proxy?.admit(run, reveals);
   return undefined;
 }

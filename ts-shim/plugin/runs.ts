@@ -9,6 +9,7 @@ export interface KnownRun {
   reveals: boolean;
   /** Set if another program carries it out. */
   proxy?: RuntimeProxy;
+  inHarness?: boolean;
   cwd?: string;
 }
 

@@ -20,6 +20,10 @@ async function isSandboxedByHost(api: PluginApi, { agentId, sessionKey }: ToolCo
     .sandboxed;
 }
 
+/** Codex's hook gives a patch as a `command`. */
+const paramsOf = ({ toolName, params }: ToolEvent): object =>
+  toolName === "apply_patch" && Object.keys(params).join() === "command" ? { input: params.command } : params;
+
 export async function describeCall(
   api: PluginApi,
   event: ToolEvent,
@@ -32,7 +36,7 @@ export async function describeCall(
     // A call behind tool search has an id such as `tool_search_code:<outer id>:<tool>:1`.
     callId: event.toolCallId?.match(/^tool_search_code:(.+):[^:]+:\d+$/)?.[1] ?? event.toolCallId,
     tool: event.toolName,
-    params: json(event.params),
+    params: json(paramsOf(event)),
     codeMode: event.toolKind === "code_mode_exec",
     reveals: known?.reveals ?? false,
     cwd: workspaceOf(api, context),

@@ -25,8 +25,10 @@ export function registerToolPolicy(api: PluginApi, engine: () => Engine): void {
   ): Promise<ToolDecision> => {
     const { fields, rebuild } = fieldsOf(event.params);
     const place = { config: api.config, agentDir: api.runtime.agent.resolveAgentDir(api.config, context.agentId) };
-    const isRestored = runs.get(context.runId)?.proxy?.hasRestored(event.toolCallId ?? "");
-    const call = { ...(await describeCall(api, event, context)), fields: isRestored ? [] : fields };
+    const known = runs.get(context.runId);
+    const treatment = known?.proxy?.treatment(event.toolCallId ?? "", event.toolName, known.inHarness === true);
+    if (treatment === "pass") return {};
+    const call = { ...(await describeCall(api, event, context)), fields: treatment === "guard" ? [] : fields };
     const { refusal, question, changes, overrides } = await asked.checkToolCall(call, hostModels(place));
     if (refusal) return { block: true, blockReason: refusal };
     if (CALLS_A_MODEL.has(call.tool)) await noteTrace(context.sessionKey, true);

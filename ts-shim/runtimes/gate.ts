@@ -31,7 +31,8 @@ export class Gate {
   async admit(attempt: Attempt): Promise<Attempt> {
     type Hooks = { buildAgentHookContextChannelFields(attempt: object): AgentContext };
     const chat = (await sdk<Hooks>("agent-harness-runtime")).buildAgentHookContextChannelFields(attempt);
-    const refusal = await admit(this.#api, this.#engine(), attempt, { ...attempt, ...chat }, this.proxy());
+    const elsewhere = { proxy: this.proxy(), inHarness: true };
+    const refusal = await admit(this.#api, this.#engine(), attempt, { ...attempt, ...chat }, elsewhere);
     if (refusal) throw new Error(refusal);
     return withPersona(attempt);
   }

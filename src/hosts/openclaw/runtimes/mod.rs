@@ -11,7 +11,7 @@ mod script;
 #[cfg(test)]
 mod tests;
 
-pub use runs::{Runs, session_line};
+pub use runs::{Runs, Treatment, session_line};
 use serde_json::{Value, json};
 
 use crate::Error;

@@ -29,6 +29,17 @@ pub fn session_line(id: &str) -> String {
     format!("<fogclaw-session>{id}</fogclaw-session>")
 }
 
+/// What is left to do with a runtime's call.
+#[napi_derive::napi(string_enum = "camelCase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Treatment {
+    /// It will be shown again, under its real name.
+    Pass,
+    /// The proxy has put its values in, or it cannot be changed here.
+    Guard,
+    RestoreAndGuard,
+}
+
 /// The runs that the plugin has admitted.
 pub struct Runs {
     /// The latest of each session by its id, and whether its replies show real values.
@@ -36,12 +47,14 @@ pub struct Runs {
     /// The session of each conversation, for a request with another system prompt, such as a subagent's.
     conversations: Cache<String, String>,
     restored: Arc<Cache<String, ()>>,
+    /// The ids of the calls that the plugin has been shown.
+    shown: Cache<String, ()>,
 }
 
 impl Default for Runs {
     fn default() -> Self {
         let (admitted, conversations) = (Cache::new(REMEMBERED), Cache::new(REMEMBERED));
-        Self { admitted, conversations, restored: Arc::new(Cache::new(REMEMBERED)) }
+        Self { admitted, conversations, shown: Cache::new(REMEMBERED), restored: Arc::new(Cache::new(REMEMBERED)) }
     }
 }
 
@@ -53,9 +66,19 @@ impl Runs {
         }
     }
 
-    /// Whether the proxy has put the values into this call. What still looks like a placeholder in it is plain text.
-    pub fn has_restored(&self, call_id: &str) -> bool {
-        self.restored.contains_key(call_id)
+    /// What the plugin is to do with a call that the host shows it. Codex's hook shows each call first, where a change
+    /// is refused, and the host shows one to its own tools again as it runs that.
+    pub fn treatment(&self, call_id: &str, tool: &str, on_codex: bool) -> Treatment {
+        let is_first = on_codex && !self.shown.contains_key(call_id);
+        self.shown.insert(call_id.into(), ());
+        // The hook joins a group's name to the tool's.
+        if is_first && tool.strip_prefix("openclaw").is_some_and(|own| !own.is_empty()) {
+            Treatment::Pass
+        } else if is_first || self.restored.contains_key(call_id) {
+            Treatment::Guard
+        } else {
+            Treatment::RestoreAndGuard
+        }
     }
 
     /// Gives a request its run. One with none, such as for a title, gets a session of its own, which shows no value.
