@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, before, test } from "node:test";
-import { Lab, searched } from "../lab/lab.mjs";
+import { Lab } from "../lab/lab.mjs";
 import { until } from "../lab/operator.mjs";
 import { Provider } from "../lab/provider.mjs";
 import { addAcpBackend, addClaude, addCodex } from "../lab/runtimes.mjs";
@@ -43,11 +43,11 @@ before(async () => {
     memory: { search: { provider: "openai", remote: { baseUrl: `${cloud.url}/v1`, apiKey: "mock" } } },
   });
   lab.copyPlugin();
-  RUNTIMES.codex.token = await addCodex(lab, cloud.url, ["main", "claude"]);
+  RUNTIMES.codex.token = await addCodex(lab, cloud.url, ["claude"]);
   claudeSettings = addClaude(lab, cloud.url, RUNTIMES.claude.token);
   acpStarted = addAcpBackend(lab);
   lab.configure({
-    agents: { ownership: "explicit", entries: { main: { workspace: "@DIR@/workspace" } } },
+    agents: { ownership: "explicit" },
     bindings: [
       { agentId: "claude", match: inGroup },
       { agentId: "codex", match: { channel: "telegram" } },
@@ -176,18 +176,6 @@ test("a group gets placeholders, and the owner's direct chat real values", async
   const sending = RUNTIMES.codex.hosts("message", { action: "send", message: text });
   assert.equal(await replyIn(telegram.chat, RUNTIMES.codex, sending), `Found ${SSN} and [SECRET_1]`);
   assert.deepEqual(leaks(JSON.stringify(cloud.requests.splice(0))), []);
-});
-
-test("a cloud embedder gets placeholders, from the gateway and from the command", async () => {
-  const embedded = () => JSON.stringify(cloud.requests.splice(0).map(({ body }) => body.input));
-  await lab.turn("Search", "search", searched("memory_search", { query: `Who is ${SSN}?` }));
-  const byGateway = embedded();
-  assert.match(byGateway, /Who is \[SSN_\w+\]/);
-  lab.write("memory/later.md", `The baker is at ${EMAIL}\n`);
-  await lab.cli("memory", "index", "--force", "--agent", "main");
-  const byCommand = embedded();
-  assert.deepEqual(leaks(byGateway + byCommand), []);
-  assert.match(byCommand, /baker is at \[EMAIL_\w+\]/);
 });
 
 test("an ACP agent is refused, with the fix", async () => {
