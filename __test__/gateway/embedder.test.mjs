@@ -30,16 +30,12 @@ test("`openclaw memory index` sends placeholders", async () => {
   assertHidden(/plumber is at \[EMAIL_\w+\]/);
 });
 
-test("so does a search in the gateway, also after the plugins have been loaded again", async () => {
-  const search = async (session) => {
-    await lab.turn("Search", session, searched("memory_search", { query: `Who is ${SSN} in ${session}?` }));
-    assertHidden(/Who is \[SSN_\w+\]/);
-  };
+test("so does a search in the gateway, whose first turn comes after the plugins have been loaded again", async () => {
   await lab.start();
-  await search("one");
   await lab.reload({
     ...protectedBy({ revealToOwner: false }),
     models: { providers: { openai: { agentRuntime: { id: "openclaw" } } } },
   });
-  await search("two");
+  await lab.turn("Search", "search", searched("memory_search", { query: `Who is ${SSN}?` }));
+  assertHidden(/Who is \[SSN_\w+\]/);
 });

@@ -1,6 +1,6 @@
 // The stream function that the host would use for a model, had we not stepped in.
 import { AsyncLocalStorage } from "node:async_hooks";
-import { hostLibrary, sdk } from "../plugin/host.js";
+import { hostLibrary } from "../plugin/host.js";
 import { everywhere } from "../plugin/shared.js";
 import type { Context, Llm, Model, StreamFn } from "./stream.js";
 
@@ -32,7 +32,9 @@ export const isCleared = (model: Model): boolean => clearance.getStore() === mod
 /** For a transport that does not know the host's mark for the end of the cached system prompt. */
 export function withoutCacheBoundary(streamFn: StreamFn): StreamFn {
   return async (model, context, options) => {
-    const markers = await sdk<{ stripSystemPromptCacheBoundary(text: string): string }>("provider-transport-runtime");
+    const markers = hostLibrary<{ stripSystemPromptCacheBoundary(text: string): string }>(
+      "./provider-transport-runtime.js",
+    );
     const systemPrompt = context.systemPrompt && markers.stripSystemPromptCacheBoundary(context.systemPrompt);
     return streamFn(model, { ...context, systemPrompt } satisfies Context, options);
   };
@@ -41,7 +43,7 @@ export function withoutCacheBoundary(streamFn: StreamFn): StreamFn {
 /** For a model whose provider has no transport of its own. */
 export const builtInTransport: StreamFn = async (model, context, options) => {
   const transports = hostLibrary<Transports>("@openclaw/ai/transports");
-  const { streamSimple } = await sdk<Llm>("llm");
+  const { streamSimple } = hostLibrary<Llm>("./llm.js");
   const isSubscription = model.provider === "openai" && model.api === "openai-chatgpt-responses";
   const streamFn =
     transports.createTransportAwareStreamFnForModel(model) ??
