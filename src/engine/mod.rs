@@ -60,7 +60,7 @@ pub use retention::{Ending, forget};
 use serde_json::{Value, json};
 pub use shorten::Summary;
 pub use tool_call::{CheckedCall, ToolCall};
-pub use turn::{Caller, Opened, Prompts, Purpose, Replying, Totals, Turn};
+pub use turn::{Caller, Hosted, Opened, Prompts, Purpose, Replying, Script, Totals, Turn};
 
 use crate::{
     Result,
@@ -74,7 +74,7 @@ use crate::{
     store::Store,
 };
 pub use crate::{
-    conversation::{Change, Part, PastCall, Segment, Settled, ToolUse},
+    conversation::{Change, Part, PastCall, Segment, Settled, ToolUse, calls_of},
     redact::{Compaction, Field, GUIDANCE, Markers, PLAIN_GUIDANCE, pattern},
     store::SessionNames,
     tool::{Call, Chat, Role, Tools},

@@ -50,6 +50,8 @@ pub struct Launch<'a> {
     pub front: &'a dyn Fn(&str, &str) -> Result<String>,
     /// A folder for files that last as long as the agent runs.
     pub scratch: &'a Path,
+    /// Its own folder, if a host starts it with the settings in that alone.
+    pub home: Option<&'a Path>,
 }
 
 impl Launch<'_> {
@@ -124,6 +126,14 @@ impl From<Patterns> for Prompts {
 /// A variable that is set and not empty.
 pub(super) fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+/// The value of `NO_PROXY` for an agent. A proxy of the user's network must not get the text before we do.
+pub fn no_proxy() -> String {
+    match ["NO_PROXY", "no_proxy"].into_iter().find_map(variable) {
+        Some(hosts) if hosts == "*" || hosts.split(',').any(|host| host == "127.0.0.1") => hosts,
+        hosts => hosts.map_or_else(|| "127.0.0.1".into(), |hosts| hosts + ",127.0.0.1"),
+    }
 }
 
 /// The folder that a variable names, or else this one in the home folder.
