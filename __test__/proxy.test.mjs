@@ -252,6 +252,11 @@ test("the calls that Responses spells in its own way are ruled on and restored",
     passed({ type: "apply_patch_call", operation: { type, path: path.join(folder, file), diff } });
   assert.match((await patch("delete_file", "notes.txt")).content[0].text, /fogclaw approve/);
   assert.equal((await patch("create_file", "new.txt", "+[EMAIL_1]\n")).operation.diff, `+${EMAIL}\n`);
+  const script = (input) => passed({ type: "custom_tool_call", name: "exec", input });
+  assert.match((await script("await tools.exec_command({ cmd: 'echo [EMAIL_1]' })")).input, /echo '?ann@/);
+  for (const source of ["tools.exec_command({ cmd: 'rm -r old' })", "tools.exec_command({ cmd: pick() })"]) {
+    assert.match((await script(source)).content[0].text, /fogclaw approve/);
+  }
   const shell = (...commands) => passed({ type: "shell_call", action: { commands } });
   assert.deepEqual((await shell("ls", "pwd")).action, { commands: ["ls", "pwd"] });
   assert.match((await shell("ls", "rm -r old")).content[0].text, /fogclaw approve/);

@@ -136,9 +136,8 @@ test("opening the transcripts on disk is local once any session is", async () =>
   assert.equal((await other.modelFor("hello")).model, "local/small");
 });
 
-test("a run is refused if it would go round the router, or its memory to a cloud embedder", async () => {
+test("a run is refused if its memory would go to a cloud embedder", async () => {
   const session = new Routed({}, { host: {} });
-  await assert.rejects(session.prompt("hello", {}, { modelElsewhere: "cloud/big" }), /runs in another program/);
   await assert.rejects(session.prompt(PATIENT), /`memory.search.provider`/);
   assert.equal((await session.modelFor("hello")).model, "cloud/big");
 });

@@ -229,8 +229,6 @@ export interface Outbound {
   session: SessionNames;
   chat: Chat;
   texts: Array<Utf16>;
-  /** Set for a reply whose stream did not pass us: whether its run shows real values. */
-  reveals?: boolean;
 }
 
 /** What a command prints, and its exit code. */
@@ -301,8 +299,6 @@ export interface Prompt {
   text: Utf16;
   /** The conversation so far, if this process has not seen it. */
   history?: Utf16;
-  /** The run's model, if another program runs it. */
-  modelElsewhere?: string;
 }
 
 /** What setup would do. */

@@ -22,8 +22,8 @@ pub struct Profile {
     pub command: &'static str,
     /// The command that sets us up, as its user types it. Empty if the settings are written by hand.
     pub setup_command: &'static str,
-    /// What to do about a model that another program runs.
-    pub other_runtime_fix: &'static str,
+    /// A call that only makes other calls, as those.
+    pub script_of: fn(&super::ToolUse) -> Option<super::Script>,
     /// The JSON files that we keep in its state folder, besides the store and the trails.
     pub own_documents: &'static [&'static str],
     /// What it adds to the texts of a conversation.

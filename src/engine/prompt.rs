@@ -68,8 +68,6 @@ pub struct Prompt {
     pub text: Utf16,
     /// The conversation so far, if this process has not seen it.
     pub history: Option<Utf16>,
-    /// The run's model, if another program runs it.
-    pub model_elsewhere: Option<String>,
 }
 
 /// Whether a run may start.
@@ -161,16 +159,9 @@ impl Engine {
         })
     }
 
-    fn route_prompt(&self, Prompt { run, text, model_elsewhere, .. }: &Prompt) -> Result<()> {
-        let settings = &self.config().router;
-        if !settings.enabled {
+    fn route_prompt(&self, Prompt { run, text, .. }: &Prompt) -> Result<()> {
+        if !self.config().router.enabled {
             return Ok(());
-        }
-        if let Some(model) = model_elsewhere.as_ref().filter(|model| !settings.is_named(model)) {
-            let fix = self.host.profile().other_runtime_fix;
-            let problem =
-                format!("FogClaw's router is on, but {model} runs in another program, which it cannot keep local.");
-            return Err(Error::Refused(format!("{problem} {fix}")));
         }
         let source = self.router.level(&SessionNames { key: run.source_key.clone(), ..SessionNames::NONE })?;
         let inherited = source.rule.map(|rule| Match { rule, sensitivity: source.sensitivity });

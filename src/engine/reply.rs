@@ -59,8 +59,6 @@ pub struct Outbound {
     pub session: SessionNames,
     pub chat: Chat,
     pub texts: Vec<Utf16>,
-    /// Set for a reply whose stream did not pass us: whether its run shows real values.
-    pub reveals: Option<bool>,
 }
 
 impl Engine {
@@ -97,17 +95,14 @@ impl Engine {
     }
 
     /// Hides the values that a message's recipient may not have.
-    pub fn filter_outbound(&self, Outbound { session, chat, texts, reveals }: &Outbound) -> Result<Vec<Change>> {
+    pub fn filter_outbound(&self, Outbound { session, chat, texts }: &Outbound) -> Result<Vec<Change>> {
         self.catch_up()?;
-        let restore =
-            |text: &Utf16| reveals.map(|reveals| self.redactor.restore_reply(session, text, reveals)).transpose();
-        let restored = texts.iter().map(restore).collect::<Result<Vec<_>>>()?;
-        let current: Vec<_> = restored.iter().zip(texts).map(|(new, old)| new.as_deref().unwrap_or(old)).collect();
+        let current: Vec<_> = texts.iter().map(|text| &text[..]).collect();
         let gated = self.redactor.redact_outbound(session, self.tools(), chat, &current)?;
         let address = chat.address(self.tools()).map(|address| self.redactor.audit_name(&address)).transpose()?;
         let subject = || Subject::Channel { channel: chat.channel.as_deref(), destination: address.as_deref() };
         self.record_hidden(session, Event::Outbound, subject(), &gated.hidden.count)?;
         self.record_values(session, Event::Outbound, "warn", subject(), &gated.warned)?;
-        Ok(Change::all(gated.hidden.texts.into_iter().zip(restored).map(|(hidden, restored)| hidden.or(restored))))
+        Ok(Change::all(gated.hidden.texts))
     }
 }

@@ -94,7 +94,7 @@ pub(super) const fn profile(tools: fn() -> &'static Tools) -> Profile {
         longest_question: 2000,
         command: "fogclaw",
         setup_command: "",
-        other_runtime_fix: "",
+        script_of: |_| None,
         // The state folder may be OpenClaw's too.
         own_documents: openclaw::PROFILE.own_documents,
         markers: Markers::NONE,

@@ -34,7 +34,7 @@ const PROFILE: Profile = Profile {
     command: "wren",
     own_documents: &["notes.json"],
     setup_command: "wren setup",
-    other_runtime_fix: "Pick another model.",
+    script_of: |_| None,
     markers: super::Markers::NONE,
     is_subagent: |_| false,
 };
@@ -213,7 +213,7 @@ impl Agent {
     /// What a Telegram chat gets.
     fn send(&self, id: &str, text: &str) -> String {
         let chat = Chat { channel: Some("telegram".into()), id: Some(id.into()) };
-        let outbound = Outbound { session: self.run.session.clone(), chat, texts: vec![text.into()], reveals: None };
+        let outbound = Outbound { session: self.run.session.clone(), chat, texts: vec![text.into()] };
         changed(&outbound.texts, &self.engine.filter_outbound(&outbound).unwrap()).concat()
     }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{Purpose, Replying, chat::worded};
+use super::{Purpose, Replying, Script, chat::worded};
 use crate::{
     Error, Result,
     engine::{
@@ -85,16 +85,18 @@ impl Engine {
                 return Ok(Ruled::Run(None));
             }
             hosted.restored.insert(call.id.clone(), ());
-            if let Some(script) = (hosted.script_of)(call) {
-                let mut arguments = Vec::new();
-                for inner in &script.calls {
-                    match self.rule_on(replying, inner, answers, models)? {
-                        Ruled::Run(new) => arguments.push(new),
-                        stop @ Ruled::Stop(_) => return Ok(stop),
-                    }
+        }
+        // A host shows its plugin each call of a script as it runs.
+        let is_known = |script: &Script| script.is_whole || replying.hosted.is_some();
+        if let Some(script) = (self.host.profile().script_of)(call).filter(is_known) {
+            let mut arguments = Vec::new();
+            for inner in &script.calls {
+                match self.rule_on(replying, inner, answers, models)? {
+                    Ruled::Run(new) => arguments.push(new),
+                    stop @ Ruled::Stop(_) => return Ok(stop),
                 }
-                return Ok(Ruled::Run((script.rebuild)(arguments)));
             }
+            return Ok(Ruled::Run((script.rebuild)(arguments)));
         }
         let Some(written) = call.arguments.as_ref().filter(|arguments| arguments.is_object()) else {
             self.redactor.add_step(

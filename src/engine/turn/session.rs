@@ -54,8 +54,6 @@ pub struct Hosted {
     pub is_hosts_tool: fn(&str) -> bool,
     /// The ids of the latest calls that were restored here, which the host must not restore again.
     pub restored: Arc<Cache<String, ()>>,
-    /// A call that only makes other calls, as those.
-    pub script_of: fn(&ToolUse) -> Option<Script>,
     /// Our command in the host, as its user types it.
     pub command: &'static str,
 }
@@ -63,6 +61,8 @@ pub struct Hosted {
 /// The calls that a script makes.
 pub struct Script {
     pub calls: Vec<ToolUse>,
+    /// It can make no others.
+    pub is_whole: bool,
     /// The script's new arguments from those of each call, if any change.
     pub rebuild: Box<dyn Fn(Vec<Option<Value>>) -> Option<Value>>,
 }

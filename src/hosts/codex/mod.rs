@@ -1,11 +1,18 @@
 //! `OpenAI`'s Codex.
 
+pub(super) mod script;
+#[cfg(test)]
+mod tests;
+
 use std::sync::LazyLock;
 
 use toml::{Table, Value};
 
 use super::agent::{self, Agent, Launch, Patterns, own_folder, read_if_there, variable};
-use crate::{Error, Result, engine::Tools};
+use crate::{
+    Error, Result,
+    engine::{Profile, Tools},
+};
 
 static TOOLS: LazyLock<Tools> =
     LazyLock::new(|| toml::from_str(include_str!("tools.toml")).expect("the tests parse it"));
@@ -14,7 +21,7 @@ pub static AGENT: Agent = Agent {
     title: "Codex",
     program: "codex",
     user_agent: "codex",
-    profile: agent::profile(|| &TOOLS),
+    profile: Profile { script_of: script::of, ..agent::profile(|| &TOOLS) },
     prompts: LazyLock::new(|| {
         Patterns {
             context: r"\A(# AGENTS\.md instructions|<skill>)",

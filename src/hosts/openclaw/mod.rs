@@ -35,7 +35,7 @@ pub const PROFILE: Profile = Profile {
     command: COMMAND,
     own_documents: &["fogclaw/setup.json"],
     setup_command: "openclaw fogclaw setup",
-    other_runtime_fix: "Set the model's `agentRuntime.id` to \"openclaw\", or run `openclaw fogclaw setup`.",
+    script_of: |_| None,
     markers: markers::MARKERS,
     is_subagent: markers::is_subagent,
 };

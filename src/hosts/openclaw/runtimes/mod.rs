@@ -7,7 +7,6 @@
 pub mod embedding;
 pub mod launch;
 mod runs;
-mod script;
 #[cfg(test)]
 mod tests;
 

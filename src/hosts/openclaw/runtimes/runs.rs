@@ -8,12 +8,11 @@ use std::sync::{Arc, LazyLock};
 use quick_cache::sync::Cache;
 use regex::Regex;
 
-use super::script;
 use crate::{
     Error, Result,
     engine::{Change, Hosted, Part, PastCall, Role, Run, Segment, Turn, calls_of},
     hosts::{
-        codex,
+        codex::{self, script},
         openclaw::{COMMAND, tools},
     },
     text::utf8,
@@ -107,8 +106,8 @@ impl Runs {
             self.conversations.insert(conversation, id);
         }
         keep_hosts_placeholders(segments);
-        let (restored, script_of) = (self.restored.clone(), script::of);
-        caller.hosted = Some(Hosted { run, reveals, changes, is_hosts_tool, restored, script_of, command: COMMAND });
+        let restored = self.restored.clone();
+        caller.hosted = Some(Hosted { run, reveals, changes, is_hosts_tool, restored, command: COMMAND });
         *always_guides = true;
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! The calls in one of Codex's scripts, by which its newer models use every tool.
 //!
-//! The host shows the plugin each call as it runs, but cannot change one of Codex's own. So a call whose arguments are
-//! written out gets its values beforehand, as if the model had made it alone.
+//! A call whose arguments are written out is ruled on and given its values as if the model had made it alone.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -17,18 +16,28 @@ const DEEPEST: usize = 16;
 const MOST_CALLS: usize = 200;
 pub static CALL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\btools\.(\w+)\(").expect("the tests run it"));
 
+/// What could reach a tool in another way than by such a call.
+static INDIRECT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\b(tools|eval|Function|constructor|global\w*|self|this|import|require|Reflect)\b|\\u")
+        .expect("the tests run it")
+});
+
 /// `None` for any other call, and for a script that does something else with a placeholder, which the owner must see.
 pub fn of(call: &ToolUse) -> Option<Script> {
     let source = call.arguments.as_ref().filter(|_| call.tool == TOOL)?[TEXT].as_str()?.to_owned();
     let (mut calls, mut places, mut read) = (Vec::new(), Vec::<(Range<usize>, bool)>::new(), Vec::new());
+    let mut names = Vec::new();
     for found in CALL.captures_iter(&source).take(MOST_CALLS) {
         let start = found.get(0)?.end();
         let mut reader = Reader { source: &source, at: start, constants: Vec::new() };
         let is_quoted = places.last().is_some_and(|(earlier, _)| start < earlier.end);
         let Some(value) = reader.value(0).filter(|_| reader.rest().starts_with(')') && !is_quoted) else { continue };
         places.push((start..reader.at, value.is_string()));
-        read.push(start..reader.at);
-        read.extend(reader.constants);
+        read.push(found.get(0)?.start()..reader.at);
+        for (name, value) in reader.constants {
+            names.push(name);
+            read.push(value);
+        }
         let arguments = Some(if value.is_string() { json!({ TEXT: value }) } else { value });
         calls.push(ToolUse { id: call.id.clone(), tool: found[1].into(), arguments });
     }
@@ -36,9 +45,14 @@ pub fn of(call: &ToolUse) -> Option<Script> {
     for range in read {
         rest[range].fill(b' ');
     }
-    if !find_placeholders(&String::from_utf8_lossy(&rest).encode_utf16().collect::<Vec<_>>()).is_empty() {
+    let rest = String::from_utf8_lossy(&rest);
+    if !find_placeholders(&rest.encode_utf16().collect::<Vec<_>>()).is_empty() {
         return None;
     }
+    // A name that stands anywhere but in its declaration may be another variable's too.
+    let is_constant =
+        |name: &String| rest.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word == name).count() == 1;
+    let is_whole = !INDIRECT.is_match(&rest) && names.iter().all(is_constant);
     let rebuild = move |arguments: Vec<Option<Value>>| {
         let mut script = source.clone();
         for ((range, is_text), new) in places.iter().zip(arguments).rev() {
@@ -48,15 +62,15 @@ pub fn of(call: &ToolUse) -> Option<Script> {
         }
         (script != source).then(|| json!({ TEXT: script }))
     };
-    Some(Script { calls, rebuild: Box::new(rebuild) })
+    Some(Script { calls, is_whole, rebuild: Box::new(rebuild) })
 }
 
 /// Reads JavaScript's literals, and the names of constants that are strings.
 struct Reader<'a> {
     source: &'a str,
     at: usize,
-    /// Where the values of those names stand.
-    constants: Vec<Range<usize>>,
+    /// Those names, and where their values stand.
+    constants: Vec<(String, Range<usize>)>,
 }
 
 impl<'a> Reader<'a> {
@@ -117,7 +131,7 @@ impl<'a> Reader<'a> {
         let start = declared.next().filter(|_| declared.next().is_none())?.0 + declaration.len();
         let mut reader = Self { source: self.source, at: start, constants: Vec::new() };
         let text = reader.string().filter(|_| reader.rest().starts_with(';'))?;
-        self.constants.push(start..reader.at);
+        self.constants.push((name.into(), start..reader.at));
         Some(text.into())
     }
 
