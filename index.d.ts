@@ -42,9 +42,15 @@ export interface RouterSettings {
     patterns?: string[];
     labels?: string[];
     paths?: string[];
+    /** Messages on the rule's topic, and messages that only look so. */
+    examples?: string[];
+    nearMisses?: string[];
   }[];
   paths?: string[];
   toolResults?: "default" | "strict";
+  /** A hub id, a folder or "none". */
+  topicModel?: string;
+  required?: boolean;
   trustedTools?: string[];
   sandbox?: Partial<
     Record<Sensitivity, { enabled?: boolean; memoryMb?: number; cpus?: number; timeoutSeconds?: number }>
@@ -105,8 +111,16 @@ export function classifyRisk(toolName: string, params?: object, options?: { cwd?
  */
 export function reviewToolCall(call: CallToReview, reviewer?: Reviewer): Promise<Review>;
 
-/** Where the router would send one message. */
+/** Where the router's rules alone would send one message. */
 export function routeModel(text: string, router: RouterSettings & { local: string; cloud: string }): Route;
+
+/** The rules, then the topic model. */
+export class Router {
+  constructor(settings: RouterSettings & { local: string; cloud: string });
+  /** Loads the model, and downloads it if need be. If that fails, it warns once, and the rules go on alone. */
+  initialize(): Promise<void>;
+  route(text: string): Promise<Route>;
+}
 
 /** Rules and the NER model. */
 export class Scanner {

@@ -25,6 +25,10 @@ pub enum Error {
     #[error("FogClaw has no NER model: {}. `fogclaw model pull` fetches it.", .0.trim_end_matches('.'))]
     NoModel(String),
 
+    /// The topic model or its runtime cannot be had.
+    #[error("FogClaw has no topic model: {}. `fogclaw model pull` fetches it.", .0.trim_end_matches('.'))]
+    NoTopicModel(String),
+
     /// The host must not go on, for a reason that it has put into words itself.
     #[error("{0}")]
     Refused(String),

@@ -106,9 +106,40 @@ export function routeModel(text: string, router: RouterSettings & { local: strin
   return addon.routeModel(checked(text), json(router)) as Route;
 }
 
+/** Emits the first warning that it is given, and no other. */
+function warningOnce(): (warning: string | null | undefined) => void {
+  let hasWarned = false;
+  return (warning) => {
+    if (warning && !hasWarned) process.emitWarning(warning);
+    hasWarned ||= Boolean(warning);
+  };
+}
+
+export class Router {
+  readonly #router: InstanceType<typeof addon.TopicRouter>;
+  readonly #warn = warningOnce();
+  #loading: Promise<void> | undefined;
+
+  constructor(settings: RouterSettings & { local: string; cloud: string }) {
+    this.#router = new addon.TopicRouter(json(settings));
+  }
+
+  initialize(): Promise<void> {
+    return (this.#loading = this.#router.loadModel().then(this.#warn));
+  }
+
+  async route(text: string): Promise<Route> {
+    await (this.#loading ?? this.initialize());
+    const { route, warning } = await this.#router.route(checked(text));
+    this.#warn(warning);
+    return route as Route;
+  }
+}
+
 export class Scanner {
   readonly #detector: Detector;
   readonly #required: boolean;
+  readonly #warn = warningOnce();
   #loading: Promise<void> | undefined;
   #loaded = false;
 
@@ -124,14 +155,16 @@ export class Scanner {
   initialize(): Promise<void> {
     return (this.#loading = this.#detector.loadModel().then(({ loaded, warning }) => {
       this.#loaded = loaded;
-      if (warning) process.emitWarning(warning);
+      this.#warn(warning);
     }));
   }
 
   async scan(text: string, customLabels: string[] = []): Promise<ScanResult> {
     await (this.#required && !this.#loaded ? this.initialize() : this.#loading);
     if (!this.#loaded) return this.scanRegexOnly(text);
-    return { text, entities: unpack(text, await this.#detector.scanWithModel(checked(text), customLabels)) };
+    const { entities, warning } = await this.#detector.scanWithModel(checked(text), customLabels);
+    this.#warn(warning);
+    return { text, entities: unpack(text, entities) };
   }
 
   scanRegexOnly(text: string): ScanResult {

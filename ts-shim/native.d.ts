@@ -89,7 +89,7 @@ export class Detector {
   constructor(settings: Json);
   scan(text: string): Float64Array | null;
   loadModel(): Promise<ModelState>;
-  scanWithModel(text: string, labels: Array<string>): Promise<Float64Array | null>;
+  scanWithModel(text: string, labels: Array<string>): Promise<Scanned>;
 }
 
 /** What the host wants vectors of, and from whom. */
@@ -309,6 +309,8 @@ export interface Proposal {
   config?: Json;
   /** To keep once the change is made. */
   journal: Json;
+  /** Ours as they will be, whose models are to be fetched. `None` for an undo. */
+  settings?: Json;
 }
 
 /** All that the owner is asked about one call. */
@@ -392,6 +394,12 @@ export interface Route {
   masked: Array<string>;
 }
 
+export interface Routed {
+  route: Route;
+  /** Set if the topic model has not read the text. */
+  warning?: string;
+}
+
 /** What the host says of a run. */
 export interface Run {
   session: SessionNames;
@@ -418,6 +426,12 @@ export class RuntimeProxy {
   treatment(callId: string, tool: string, onCodex: boolean): Treatment;
   /** Stops listening, so that the next request of a runtime that still has its address fails. */
   close(): void;
+}
+
+export interface Scanned {
+  entities?: Float64Array;
+  /** Set if the model has failed on the text. */
+  warning?: string;
 }
 
 /** A tool call of the recorder's. */
@@ -535,6 +549,13 @@ export interface ToolResult {
   content: Array<Utf16>;
   /** The strings of the data that the host keeps beside them. */
   details: Array<Utf16>;
+}
+
+export class TopicRouter {
+  constructor(router: Json);
+  /** Gives a warning if there is no model, unless one is required. */
+  loadModel(): Promise<string | null>;
+  route(text: string): Promise<Routed>;
 }
 
 /** What is left to do with a runtime's call. */

@@ -25,6 +25,7 @@ pub enum Event {
     Reveal,
     Outbound,
     Erase,
+    Unread,
 }
 
 /// What was done with the values of one event.
@@ -58,6 +59,7 @@ pub enum Subject<'a> {
     Tool { tool: &'a str },
     Delivery { tool: &'a str, destination: &'a str },
     Channel { channel: Option<&'a str>, destination: Option<&'a str> },
+    Unread { of: Event, by: &'a str },
     Receipt { receipt: &'a str },
     Request { request: &'a str },
     Answer { request: &'a str, placeholder: &'a str, by: &'a str },

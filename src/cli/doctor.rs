@@ -11,7 +11,7 @@ use crate::{
     engine::checks,
     hosts::{
         agent::AGENTS,
-        finding::{Checks, Diagnosis, Status},
+        finding::{Checks, Diagnosis, Status, local_models},
     },
     proxy::{
         USUAL_PORT,
@@ -68,12 +68,7 @@ fn protections(found: &mut Checks, config: &Config, trial: &Trial) {
 }
 
 fn machine(found: &mut Checks, config: &Config, state: &Path) {
-    if config.model.trim() != "none" {
-        checks::names_model(config).inspect(|fault| {
-            found.add("ner", Status::failure_if(config.ner.required), fault, "Run `fogclaw model pull`.");
-        });
-        found.pass("ner", "The names model loads.");
-    }
+    local_models(found, config, "fogclaw");
     if config.router.enabled {
         let fix = "Until it starts, you are asked before each command of a private session.";
         checks::sandbox(config, state).inspect(|fault| found.add("sandbox", Status::Warning, fault.to_string(), fix));

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::{Parser, Subcommand};
 use serde_json::Value;
 
-use super::{CLEAN, FAILED, model, owner, trails};
+use super::{CLEAN, FAILED, model, owner, route, trails};
 use crate::{Result, config::Config, hosts::openclaw};
 
 /// What a command prints, and its exit code.
@@ -17,7 +17,9 @@ pub struct Outcome {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Get the model that finds names
+    /// Print whether the router keeps a message local, and why
+    Route(route::Arguments),
+    /// Get the models that find names and topics
     #[command(subcommand)]
     Model(model::Command),
     #[command(flatten)]
@@ -29,7 +31,8 @@ pub enum Command {
 /// `typed` is what the user types before the subcommand.
 pub fn run(command: &Command, state: &Path, settings: &Value, typed: &str, json: bool) -> Result<Outcome> {
     let output = match command {
-        Command::Model(model) => model::run(model, &Config::load(settings)?, json)?,
+        Command::Route(message) => route::run(message, state, settings, json)?,
+        Command::Model(model) => model::run(model, Config::load(settings)?, json)?,
         Command::Owner(verb) => owner::run(verb, state, settings, typed, json)?,
         Command::Trails(command) => return trails::run(command, state, json),
     };

@@ -88,8 +88,6 @@ enum Command {
     Restore(restore::Arguments),
     /// Print how risky the guardian takes a shell command to be, and why
     Explain(guard::ExplainArguments),
-    /// Print whether the router keeps a message local, and by which rule
-    Route(route::Arguments),
     /// Count a reviewer model's misses and false alarms on a set of cases
     Evaluate(guard::EvaluateArguments),
     #[command(flatten)]
@@ -123,7 +121,6 @@ fn dispatch(Arguments { command, json, config }: &Arguments) -> Result<u8> {
         Command::Redact(redact) => redact::run(redact, &policy()?, json).map(|()| CLEAN),
         Command::Explain(explain) => guard::explain(explain, &policy()?.config, json).map(|()| CLEAN),
         Command::Evaluate(evaluate) => guard::evaluate(evaluate, json).map(|()| CLEAN),
-        Command::Route(route) => route::run(route, &policy()?, json).map(|()| CLEAN),
         Command::Restore(restore) => restore::run(restore, json).map(|()| CLEAN),
         Command::Shared(command) => {
             let Outcome { output, code } =

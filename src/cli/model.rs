@@ -5,13 +5,17 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use serde_json::json;
 
-use crate::{Result, config::Config, engine::stateless::pull_model};
+use crate::{
+    Result,
+    config::Config,
+    engine::local_models::{Pulled, pull},
+};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Download the model and ONNX Runtime, unless they are here already, and print their paths
+    /// Download the names model, the router's topic model and ONNX Runtime, unless they are here already, and print their paths
     Pull {
-        /// A Hugging Face id, a folder or an .onnx file [default: the setting `model`]
+        /// The names model: a Hugging Face id, a folder or an .onnx file [default: the setting `model`]
         model: Option<String>,
         /// An ONNX Runtime library that is installed already
         #[arg(long, value_name = "FILE")]
@@ -19,20 +23,17 @@ pub enum Command {
     },
 }
 
-pub fn run(Command::Pull { model, runtime }: &Command, config: &Config, json: bool) -> Result<String> {
-    let model = model.as_ref().unwrap_or(&config.model);
-    if model == "none" {
-        return Ok(if json {
-            format!("{}\n", json!({ "model": null, "runtime": null }))
-        } else {
-            "`model` is \"none\", so only rules run and there is nothing to download.\n".into()
-        });
+pub fn run(Command::Pull { model, runtime }: &Command, mut config: Config, json: bool) -> Result<String> {
+    config.model = model.clone().unwrap_or(config.model);
+    config.ner.runtime = runtime.clone().or(config.ner.runtime);
+    let pulled = pull(&config)?;
+    if json {
+        return Ok(format!("{}\n", json!(pulled)));
     }
-    let (model, runtime) = pull_model(model, runtime.as_deref().or(config.ner.runtime.as_deref()))?;
-    let (model, runtime) = (model.to_string_lossy(), runtime.to_string_lossy());
-    Ok(if json {
-        format!("{}\n", json!({ "model": model, "runtime": runtime }))
-    } else {
-        format!("Model:   {model}\nRuntime: {runtime}\n")
-    })
+    let Pulled { model, topic_model, runtime } = pulled;
+    if runtime.is_none() {
+        return Ok("`model` is \"none\", so only rules run and there is nothing to download.\n".into());
+    }
+    let lines = [("Model:  ", model), ("Topics: ", topic_model), ("Runtime:", runtime)].into_iter();
+    Ok(lines.filter_map(|(name, path)| Some(format!("{name} {}\n", path?.display()))).collect())
 }

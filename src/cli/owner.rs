@@ -49,6 +49,10 @@ pub enum Command {
         #[command(flatten)]
         place: Place,
     },
+    /// Teach the router that your last message was private
+    Private(Place),
+    /// Teach it that the message which made your last session local was not
+    NotPrivate(Place),
     /// List the standing approvals, or take one back with `revoke NUMBER` or `revoke all`
     Approvals {
         #[arg(value_name = "revoke NUMBER")]
@@ -90,6 +94,8 @@ pub fn run(command: &Command, usual_state: &Path, settings: &Value, typed: &str,
             Verb::Approve(format!("{} {}", code.as_deref().unwrap_or_default(), if *always { "always" } else { "" })),
             place,
         ),
+        Command::Private(place) => (Verb::Private, place),
+        Command::NotPrivate(place) => (Verb::NotPrivate, place),
         Command::Last(Session { session, place }) => (Verb::Last(session.clone()), place),
         Command::Show { placeholder, session: Session { session, place } } => {
             (Verb::Show { placeholder: placeholder.clone(), session: session.clone() }, place)

@@ -13,7 +13,8 @@ use tokio::process::Command;
 use super::serve::State;
 use crate::{
     Error, Result,
-    engine::Totals,
+    config::Config,
+    engine::{Totals, local_models},
     hosts::agent::{AGENTS, Agent, Launch, RUN_VARIABLE, no_proxy},
     proxy::{Options, Proxy},
 };
@@ -39,6 +40,8 @@ pub struct Arguments {
 pub fn run(Arguments { state, command }: &Arguments, settings: Value) -> Result<u8> {
     let program = which::which(&command[0])
         .map_err(|_| Error::Argument(format!("`{}` is not installed, or not on your PATH.", command[0])))?;
+    // The proxy tells of a model that is missing.
+    local_models::pull(&Config::load(&settings)?).ok();
     // A line of ours would land in the middle of the agent's screen.
     let warnings = Arc::new(Mutex::new(Vec::new()));
     let kept = warnings.clone();

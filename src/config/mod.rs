@@ -31,6 +31,10 @@ use crate::{Error, Result, label::Label};
 /// Holds the settings of the standalone command.
 pub const FILE_NAME: &str = "fogclaw.config.json";
 
+const NAMES_MODEL: &str = "dslim/distilbert-NER";
+/// The default for a user who has labels of their own, which only this kind of model can be asked for.
+const LABELS_MODEL: &str = "onnx-community/gliner_large-v2.1";
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 #[expect(clippy::struct_excessive_bools, reason = "each is a switch in the user's file")]
@@ -67,7 +71,7 @@ impl Default for Config {
             guardrail_mode: Mode::Redact,
             entity_actions: BTreeMap::new(),
             redact_strategy: Strategy::Token,
-            model: "onnx-community/gliner_large-v2.1".into(),
+            model: NAMES_MODEL.into(),
             confidence_threshold: Threshold(0.5),
             entity_confidence_thresholds: BTreeMap::new(),
             custom_entities: Vec::new(),
@@ -90,6 +94,9 @@ impl Default for Config {
 impl Config {
     pub fn load(settings: &Value) -> Result<Self> {
         let mut config: Self = if settings.is_null() { Self::default() } else { parse(settings)? };
+        if settings["model"].is_null() && !config.custom_entities.is_empty() {
+            config.model = LABELS_MODEL.into();
+        }
         config.router.check()?;
         config.proxy.check()?;
         config.terms.compile()?;
@@ -116,7 +123,9 @@ pub struct NerSettings {
     pub required: bool,
     /// The model also reads tool results and workspace files.
     pub tool_results: bool,
-    pub budget_ms: u64,
+    /// Without one, a turn waits until the model has read all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget_ms: Option<u64>,
     /// An ONNX Runtime library that is installed already.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runtime: Option<PathBuf>,
@@ -124,7 +133,7 @@ pub struct NerSettings {
 
 impl Default for NerSettings {
     fn default() -> Self {
-        Self { required: false, tool_results: false, budget_ms: 2000, runtime: None }
+        Self { required: false, tool_results: true, budget_ms: None, runtime: None }
     }
 }
 

@@ -40,6 +40,9 @@ pub struct RouterSettings {
     /// Marked as `sensitive`.
     pub paths: Vec<PathPattern>,
     pub tool_results: ToolResults,
+    pub topic_model: TopicModel,
+    /// Without the topic model nothing is sent, where otherwise the rules would go on alone.
+    pub required: bool,
     pub trusted_tools: Vec<String>,
     pub sandbox: BTreeMap<Sensitivity, SandboxSettings>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -113,6 +116,22 @@ pub struct RoutingRule {
     pub labels: Vec<Label>,
     #[serde(default)]
     pub paths: Vec<PathPattern>,
+    /// Messages on its topic, for the topic model.
+    #[serde(default)]
+    pub examples: Vec<String>,
+    /// Messages that only look as if they were.
+    #[serde(default, rename = "nearMisses")]
+    pub near_misses: Vec<String>,
+}
+
+/// A sentence model: a hub id, a folder or `"none"`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TopicModel(pub String);
+
+impl Default for TopicModel {
+    fn default() -> Self {
+        Self("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2".into())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,19 +5,59 @@ use std::path::Path;
 use crate::{
     audit::Audit,
     config::{Config, Sensitivity},
-    detect::Recognizer,
+    detect::{Recognizer, Search, Unread},
     models,
+    route::Topics,
     sandbox::{Fault, Sandbox},
     store::Store,
+    text::utf16,
 };
 
-/// Why the names model cannot run. It downloads nothing.
+const WITH_A_NAME: &str = "Send the form to Priya Müller today";
+const PRIVATE: &str = "The doctor told me yesterday that the lump I found has to come out, and I am scared.";
+const ORDINARY: &str = "Sort this list of numbers in Python.";
+
+/// Why the names model cannot run, or that it misses a name. It downloads nothing.
 pub fn names_model(config: &Config) -> Option<String> {
     let model = config.model.trim();
     if models::is_needed(model, config.ner.runtime.as_deref()) {
         return Some(format!("{model} or its runtime is not downloaded yet."));
     }
-    Recognizer(config).load().err().map(|error| error.to_string())
+    let names = Recognizer(config);
+    match names.load().and_then(|_| names.find(&utf16(WITH_A_NAME), &[], Search::default())) {
+        Err(error) => Some(error.to_string()),
+        Ok(found) => match found.unread {
+            Some(Unread::Failed(why)) => Some(format!("{model} fails: {why}.")),
+            _ if found.entities.iter().all(|entity| entity.label.as_str() != "PERSON") => {
+                Some(format!("{model} loads, but finds no name in \"{WITH_A_NAME}\"."))
+            }
+            _ => (!config.custom_entities.is_empty() && !names.takes_labels())
+                .then(|| format!("{model} cannot look for your `custom_entities`, which need a GLiNER model.")),
+        },
+    }
+}
+
+/// Why the topic model cannot run, or that it cannot tell a private message from another. It downloads nothing.
+pub fn topic_model(config: &Config) -> Option<String> {
+    let model = config.router.topic_model.0.trim();
+    if super::local_models::lacks_topic_model(config) {
+        return Some(format!("{model} or its runtime is not downloaded yet."));
+    }
+    // With none of the user's rules, which may switch the topic off.
+    let mut config = config.clone();
+    (config.router.rules, config.router.required) = (Vec::new(), true);
+    let topics = Topics::new(&config);
+    let is_private = |text| {
+        Ok::<_, crate::Error>(
+            topics.read(&utf16(text), &[], None)?.meaning.is_some_and(|meaning| !meaning.rules.is_empty()),
+        )
+    };
+    match topics.load().and_then(|()| Ok(is_private(PRIVATE)? && !is_private(ORDINARY)?)) {
+        Ok(tells_apart) => {
+            (!tells_apart).then(|| format!("{model} loads, but cannot tell a private message from another."))
+        }
+        Err(error) => Some(error.to_string()),
+    }
 }
 
 /// Why a trial command did not run in the sandbox of some level.

@@ -22,6 +22,7 @@ mod access;
 mod backlog;
 pub mod checks;
 mod host;
+pub mod local_models;
 mod masks;
 mod offline;
 mod own_tools;
@@ -41,6 +42,7 @@ mod tests;
 mod tool_call;
 pub mod trails;
 mod turn;
+mod unread;
 
 use std::{
     path::{Path, PathBuf},
@@ -66,10 +68,10 @@ use crate::{
     Result,
     audit::{Audit, Entry, Event, RedactionEntry, Subject},
     config::Config,
-    detect::{Entity, Recognizer},
+    detect::{Entity, Recognizer, Search},
     guard::Guardian,
     redact::{Count, Redactor, Tally},
-    route::{Policies, Router, Scanner},
+    route::{Router, Scanner},
     sandbox::Sandbox,
     store::Store,
 };
@@ -97,22 +99,27 @@ pub struct Engine {
     offline: offline::Offline,
     summaries: shorten::Summaries,
     turns: turn::Turns,
+    failures: unread::Failures,
 }
 
 impl Engine {
     /// Checks the settings, and touches nothing in `state` until it is first used.
     pub fn new(settings: &Value, state: &Path, host: impl FnOnce(&Config) -> Box<dyn Host>) -> Result<Self> {
         let config = Config::load(settings)?;
-        let (host, routing) = (host(&config), config.router.clone());
+        let host = host(&config);
         let store = Arc::new(Store::new(state).with_subagents(host.profile().is_subagent));
-        let policies = Policies::new(&routing);
-        let is_sensitive = Box::new(move |text: &[u16], found: &[Entity]| policies.message(text, found).is_some());
-        let redactor = Arc::new(Redactor::new(config, store.clone(), is_sensitive, host.profile().markers));
+        let redactor = Arc::new(Redactor::new(config, store.clone(), host.profile().markers));
         Ok(Self {
             state: state.into(),
             audit: Audit::new(state),
-            sandbox: Sandbox::new(&routing, state),
-            router: Router::new(routing, store.clone(), redactor.clone(), state, (host.profile().tools)()),
+            sandbox: Sandbox::new(&redactor.policy.config.router, state),
+            router: Router::new(
+                &redactor.policy.config,
+                store.clone(),
+                redactor.clone(),
+                state,
+                (host.profile().tools)(),
+            ),
             guardian: Guardian::new(store.clone()),
             backlog: backlog::Backlog::default(),
             questions: questions::Questions::new(),
@@ -120,15 +127,17 @@ impl Engine {
             offline: offline::Offline::new(),
             summaries: shorten::Summaries::new(),
             turns: turn::Turns::new(),
+            failures: unread::Failures::default(),
             host,
             store,
             redactor,
         })
     }
 
-    /// Starts loading the NER model, and returns a warning once if that has failed. It does not wait.
+    /// Starts loading the local models, and returns a warning once if that has failed. It does not wait.
     pub fn model_warning(&self) -> Option<String> {
-        Recognizer(self.config()).warning()
+        let topics = self.config().router.enabled.then(|| self.router.topics.warning()).flatten();
+        Recognizer(self.config()).warning().into_iter().chain(topics).reduce(|one, other| format!("{one}\n{other}"))
     }
 
     fn tools(&self) -> &'static Tools {
@@ -187,6 +196,10 @@ impl Scanner for Redactor {
     }
 
     fn scan_prompt(&self, text: &[u16]) -> Result<Vec<Entity>> {
-        self.entities_in(text, &[], Some(Instant::now()))
+        Ok(self.entities_in(text, Search { deadline: Some(Instant::now()), ..Search::default() })?.entities)
+    }
+
+    fn as_typed<'a>(&self, text: &'a [u16]) -> &'a [u16] {
+        &text[(self.policy.markers.as_typed)(text)]
     }
 }

@@ -10,14 +10,14 @@ use crate::{
     audit::{Event, Subject},
     config::{Action, Sensitivity},
     conversation::Author,
-    detect::Entity,
+    detect::{Entity, Search},
     route::{Match, highest},
     store::StepKind,
     text::Utf16,
 };
 
-/// For the NER model, inside the time that a host gives a hook. Preparing the request then reads the whole prompt.
-const HOOK_BUDGET: Duration = Duration::from_secs(5);
+/// For each local model, inside the time that a host gives a hook. Preparing the request then reads the whole prompt.
+const HOOK_BUDGET: Duration = Duration::from_secs(4);
 
 /// What the host says of a run.
 #[napi(object)]
@@ -134,7 +134,8 @@ impl Engine {
     }
 
     fn scan_prompt(&self, text: &[u16]) -> Result<Vec<Entity>> {
-        self.redactor.entities_in(text, &[], Some(Instant::now() + HOOK_BUDGET))
+        let search = Search { deadline: Some(Instant::now() + HOOK_BUDGET), ..Search::default() };
+        Ok(self.redactor.entities_in(text, search)?.entities)
     }
 
     pub(super) fn keep_instruction(&self, run: &Run, run_id: Option<&str>, text: &str) -> Result<()> {
@@ -165,8 +166,13 @@ impl Engine {
         }
         let source = self.router.level(&SessionNames { key: run.source_key.clone(), ..SessionNames::NONE })?;
         let inherited = source.rule.map(|rule| Match { rule, sensitivity: source.sensitivity });
-        let part = if matches!(run.author(), Author::Parent | Author::Relay) { Part::Relayed } else { Part::Prompt };
-        let found = highest([inherited, self.noted_level(text), self.router.classify(text, part, None)?]);
+        let own = if matches!(run.author(), Author::Parent | Author::Relay) {
+            self.router.classify(text, Part::Relayed, None)?
+        } else {
+            self.router.note_message(&run.session, text)?;
+            self.router.judge(text, Some(Instant::now() + HOOK_BUDGET))?.found
+        };
+        let found = highest([inherited, self.noted_level(text), own]);
         // Before the level is raised: a prompt that is turned away leaves the session as it was.
         self.check_stays_local(found.as_ref().map(|found| found.sensitivity).unwrap_or_default())?;
         self.router.raise(&run.session, found).map(drop)

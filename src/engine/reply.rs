@@ -88,6 +88,7 @@ impl Engine {
                 engine
                     .store
                     .transact(|store| store.find_session(&session)?.map_or(Ok(()), |id| store.mark_told(id)))?;
+                engine.failures.told(&session);
                 engine.note_told_of_sandbox(&session)?;
             }
             Ok(())

@@ -5,15 +5,16 @@ use std::path::Path;
 use napi_derive::napi;
 
 use super::{
-    Change, Engine, GUIDANCE, MaskedIn, ModelFacts, Models, Part, Prompt, Run, Segment, SessionNames, Summary,
-    owner::without_verbs,
+    Call, Change, Engine, GUIDANCE, MaskedIn, ModelFacts, Models, Part, PastCall, Prompt, Role, Run, Segment,
+    SessionNames, Summary, owner::without_verbs, unread::Reader,
 };
 use crate::{
     Error, Result,
     audit::{Event, RedactionEntry, RoutingEntry, Subject},
     config::Sensitivity,
     conversation::{Author, calls_of},
-    route::highest,
+    detect::Search,
+    route::{highest, is_from_public_web},
     store::{Level, StepKind},
     text::{Text, Utf16},
 };
@@ -107,6 +108,9 @@ impl Engine {
         } else {
             self.prepare_for_cloud(names, &prepared.model, &mut draft)?;
             prepared.guidance = Some(GUIDANCE.into());
+            let failures = request.run.iter().flat_map(|run| self.failures.notices(run));
+            prepared.notice =
+                prepared.notice.into_iter().chain(failures).reduce(|one, other| format!("{one}\n{other}"));
         }
         let texts =
             draft.segments.into_iter().zip(draft.changed).map(|(segment, changed)| changed.then_some(segment.text.0));
@@ -163,7 +167,7 @@ impl Engine {
             let went_local = level.rule.filter(|_| !level.told).map(|rule| {
                 format!(
                     "FogClaw: this session now stays on your local model, {model}, by the rule `{rule}`. \
-                     /fogclaw cloud starts a fresh session on the cloud."
+                     /fogclaw cloud starts a fresh session on the cloud, and /fogclaw not-private corrects a false alarm."
                 )
             });
             let notices: Vec<_> = went_local.into_iter().chain(self.notice_of_sandbox(&request.session)?).collect();
@@ -185,12 +189,14 @@ impl Engine {
 
     fn level_of(&self, request: &Request, segments: &[Segment]) -> Result<Level> {
         // The NER model reads the latest prompt now. For the others, what it found before is used.
-        latest_prompt(segments).map(|latest| self.redactor.entities_in(&latest.text, &[], None)).transpose()?;
+        latest_prompt(segments).map(|latest| self.redactor.entities_in(&latest.text, Search::default())).transpose()?;
         let from_others = |segment: &&Segment| {
             matches!(segment.part, Part::Prompt | Part::Relayed | Part::Result | Part::UnseenResult | Part::RawResult)
         };
         let noted = highest(segments.iter().filter(from_others).map(|segment| self.noted_level(&segment.text)));
-        let found = highest([noted, self.router.classify_all(segments, request.cwd.as_deref().map(Path::new))?]);
+        let judged = self.router.classify_all(segments, request.cwd.as_deref().map(Path::new))?;
+        self.note_unread(&request.session, Reader::Topics, Event::ModelRequest, judged.unread.as_ref())?;
+        let found = highest([noted, judged.found]);
         match request.run {
             Some(_) => self.router.raise(&request.session, found),
             None => self.router.level_aside(&request.session, found),
@@ -210,7 +216,16 @@ impl Engine {
     }
 
     fn prepare_for_cloud(&self, names: &SessionNames, model: &str, draft: &mut Draft) -> Result<()> {
-        let hidden = self.redactor.hide_request(names, provider_of(model), &changeable(&draft.segments, model))?;
+        let is_public = |call: PastCall| {
+            self.tools().is(Role::Web, call.tool)
+                && is_from_public_web(&Call::new(self.tools(), call.tool, call.params(), None))
+        };
+        let results = draft.segments.iter().zip(calls_of(&draft.segments));
+        let public: Vec<_> =
+            results.filter(|(_, call)| call.is_some_and(is_public)).map(|(result, _)| &result.text[..]).collect();
+        let hidden =
+            self.redactor.hide_request(names, provider_of(model), &changeable(&draft.segments, model), &public)?;
+        self.note_unread(names, Reader::Names, Event::ModelRequest, hidden.unread.as_ref())?;
         self.record_hidden(names, Event::ModelRequest, Subject::Model { model }, &hidden.count)?;
         hidden.texts.into_iter().enumerate().for_each(|(index, text)| draft.set(index, text));
         Ok(())

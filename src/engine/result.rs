@@ -4,11 +4,14 @@ use std::path::Path;
 
 use napi_derive::napi;
 
-use super::{Change, Engine, MaskedIn, Part, PastCall, Seen, SessionNames, access, owner::without_verbs};
+use super::{
+    Change, Engine, MaskedIn, Part, PastCall, Seen, SessionNames, access, owner::without_verbs, unread::Reader,
+};
 use crate::{
     Result,
     audit::{Event, Subject},
     redact::ResultSource,
+    route::is_from_public_web,
     text::{Memo, Text, Utf16},
     tool::{Call, Role},
 };
@@ -129,9 +132,11 @@ impl Engine {
         let source = match tool {
             _ if access::TOOLS.contains(&tool) => ResultSource::Revealing,
             _ if real.is(Role::InSession) => ResultSource::Session,
+            _ if is_from_public_web(&real) => ResultSource::Public(tool),
             _ => ResultSource::Outside(file.as_deref().unwrap_or(tool)),
         };
         let hidden = self.redactor.hide_result(names, &whole, source)?;
+        self.note_unread(names, Reader::Names, Event::ToolResult, hidden.unread.as_ref())?;
         self.record_hidden(names, Event::ToolResult, Subject::Tool { tool }, &hidden.count)?;
         Ok(hidden.texts.into_iter().zip(recovered).map(|(new, found)| new.or(found.map(|found| found.text))).collect())
     }

@@ -8,18 +8,18 @@ use serde_json::{Value, json};
 
 use super::Profile;
 use crate::{
-    Error, Result,
+    Result,
     config::{Config, RiskLevel, Sensitivity},
     guard::{hold, reviewer},
-    models,
     redact::Tally,
-    route::Policies,
+    route::{Match, Policies, topics::Reading},
     tool::{self, Action, Role},
 };
 pub use crate::{
-    detect::{Entity, Recognizer, Source, merge, placeholder::find as find_placeholders, scan},
+    detect::{Entity, Recognizer, Search, Source, Unread, merge, placeholder::find as find_placeholders, scan},
     guard::{Decision, Endpoint, Ground, Review},
     redact::{Chunked, Policy, Repeats, find_stand_ins, hide_all, restore, stand_ins, with_repeats},
+    route::Topics,
     tool::Risk,
 };
 
@@ -84,12 +84,18 @@ pub struct Route {
     pub masked: Vec<String>,
 }
 
-/// Routes a message by the rules alone.
-pub fn route_text(text: &[u16], policy: &Policy) -> Result<Route> {
-    let settings = &policy.config.router;
-    let entities = policy.scan(text)?;
-    let (rule, sensitivity) =
-        Policies::new(settings).message(text, &entities).map(|found| (found.rule, found.sensitivity)).unzip();
+/// Routes a message by the rules, and by the topic model if there are `topics`.
+pub fn route_text(text: &[u16], policy: &Policy, topics: Option<&Topics>) -> Result<(Route, Option<Unread>)> {
+    let Reading { meaning, unread } =
+        topics.map(|topics| topics.read(text, &[], None)).transpose()?.unwrap_or_default();
+    let found = Policies::new(&policy.config.router).message(text, &policy.scan(text)?, meaning.as_ref());
+    Ok((route_by(found, text, policy)?, unread))
+}
+
+/// Where a message goes that has this match.
+pub(super) fn route_by(found: Option<Match>, text: &[u16], policy: &Policy) -> Result<Route> {
+    let (settings, entities) = (&policy.config.router, policy.scan(text)?);
+    let (rule, sensitivity) = found.map(|found| (found.rule, found.sensitivity)).unzip();
     let sensitivity = sensitivity.unwrap_or_default();
     let model =
         settings.model_for(sensitivity).map(String::from).or_else(|| settings.cloud.clone().filter(|_| rule.is_none()));
@@ -100,10 +106,4 @@ pub fn route_text(text: &[u16], policy: &Policy) -> Result<Route> {
         .collect();
     let masked = hidden.labels().into_iter().map(String::from).collect();
     Ok(Route { route: if rule.is_some() { "local" } else { "cloud" }.into(), model, sensitivity, rule, masked })
-}
-
-/// Downloads a model and ONNX Runtime, unless they are here, and returns the path of each.
-pub fn pull_model(model: &str, runtime: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
-    let model = models::model(model, true).map_err(Error::Argument)?;
-    Ok((model, models::runtime(runtime, true).map_err(Error::Argument)?))
 }

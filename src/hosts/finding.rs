@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::{config::Config, engine::checks};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
@@ -65,5 +67,33 @@ impl fmt::Display for Diagnosis {
         let count = |status| self.findings.iter().filter(|finding| finding.status == status).count();
         let verdict = if self.ok { "Each protection that is switched on holds" } else { "You are NOT fully protected" };
         writeln!(f, "\n{verdict}. Failures: {}. Warnings: {}.", count(Status::Failure), count(Status::Warning))
+    }
+}
+
+/// Tries the names model, and the topic model if the router is on. `command` is ours, as the user types it.
+pub fn local_models(found: &mut Checks, config: &Config, command: &str) {
+    let mut check =
+        |id, (setting, model): (&str, &str), fault: fn(&Config) -> Option<String>, is_required, (finds, misses)| {
+            if model == "none" {
+                return found.pass(id, format!("`{setting}` is \"none\", so only the rules run."));
+            }
+            if let Some(fault) = fault(config) {
+                let effect = if is_required { "It is required, so nothing is sent." } else { misses };
+                let fix = format!("Run `{command} model pull`, or set `{setting}` to another model or to \"none\".");
+                found.add(id, Status::failure_if(is_required), format!("{fault} {effect}"), fix);
+            }
+            found.pass(id, format!("{model} {finds}."));
+        };
+    let (names, router) = (("model", config.model.trim()), &config.router);
+    check("ner", names, checks::names_model, config.ner.required, ("finds a name", "Names in prose are not found."));
+    if router.enabled {
+        let words = ("knows a private message", "Only English words keep a message local.");
+        check(
+            "topics",
+            ("router.topicModel", router.topic_model.0.trim()),
+            checks::topic_model,
+            router.required,
+            words,
+        );
     }
 }

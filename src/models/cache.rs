@@ -27,10 +27,15 @@ pub fn path_in(name: &str) -> Option<PathBuf> {
     variable(name).and_then(|value| std::path::absolute(expand_home(Path::new(&value))).ok())
 }
 
-pub fn root() -> Result<PathBuf, String> {
+fn root() -> Result<PathBuf, String> {
     path_in("XDG_CACHE_HOME")
         .or_else(|| env::home_dir().map(|home| home.join(".cache")))
         .ok_or_else(|| "there is no home folder to keep downloads in. Set XDG_CACHE_HOME.".into())
+}
+
+/// Our own folder for what can be fetched or worked out again.
+pub fn own() -> Result<PathBuf, String> {
+    Ok(root()?.join("fogclaw"))
 }
 
 pub fn hugging_face_home() -> Result<PathBuf, String> {

@@ -5,7 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const STEMS: [&str; 5] = ["model_int8", "model_quantized", "model_uint8", "model_quint8", "model"];
+/// The file that sentence-transformers quantizes for this kind of processor.
+const FOR_THIS_CPU: &str = if cfg!(target_arch = "aarch64") { "model_qint8_arm64" } else { "model_quint8_avx2" };
+const STEMS: [&str; 6] = ["model_int8", "model_quantized", "model_uint8", "model_quint8", FOR_THIS_CPU, "model"];
 pub const CONFIGS: [&str; 2] = ["gliner_config.json", "config.json"];
 pub const TOKENIZERS: [&str; 2] = ["tokenizer.json", "vocab.txt"];
 

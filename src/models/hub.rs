@@ -66,7 +66,7 @@ impl Hub {
 
     /// `None` if the repository has no such file.
     pub async fn open(&self, name: &str) -> Result<Option<Download>, String> {
-        self.get(&format!("{}/resolve/main/{name}", self.repo.url()), name).await
+        self.get(&format!("{}/resolve/{}/{name}", self.repo.url(), self.repo.revision()), name).await
     }
 
     /// Empty on a mirror that serves only files.

@@ -1,17 +1,29 @@
-//! Gets the NER model and ONNX Runtime onto this machine.
+//! Gets ONNX models onto this machine, and runs them.
 //!
 //! [`model`] and [`runtime`] return a file that is there already, or download it into a cache first. Both block, so
-//! call them from a plain thread. Their errors say what is missing and how to fix it, and hold no token.
+//! call them from a plain thread. Their errors say what is missing and how to fix it, and hold no token. A [`Shelf`]
+//! does that in the background, once a process. A model is a [`Graph`] with its [`Vocabulary`].
 
 mod cache;
+mod files;
 mod folder;
+mod graph;
 mod hub;
 mod npm;
 mod onnx_runtime;
 mod progress;
+mod shelf;
 mod snapshot;
+mod vocabulary;
 
 use std::path::{Path, PathBuf};
+
+pub use cache::own as cache_folder;
+pub use files::Files;
+pub use graph::{Graph, Input, Output};
+pub use progress::counter;
+pub use shelf::{Loading, Shelf, Unread};
+pub use vocabulary::Vocabulary;
 
 /// `model` is a hub id, a folder (`~` allowed) or an .onnx path. Returns the .onnx file, with its tokenizer and
 /// config files beside it or one folder up.
@@ -25,7 +37,7 @@ pub fn model(model: &str, show_progress: bool) -> Result<PathBuf, String> {
         snapshot::model(model, show_progress)
     } else {
         Err(format!(
-            "there is no folder or .onnx file at {}. Set `model` to one, or to a hub id such as `owner/name`.",
+            "there is no folder or .onnx file at {}. Name one, or a hub id such as `owner/name`.",
             path.display()
         ))
     }

@@ -25,7 +25,7 @@ fn places() -> Result<(String, PathBuf, PathBuf), String> {
     let (platform, name) = platform().ok_or_else(|| {
         format!("Microsoft publishes no ONNX Runtime for {OS} on {ARCH}. Set `ner.runtime` to an installed library.")
     })?;
-    let root = cache::root()?.join("fogclaw");
+    let root = cache::own()?;
     // Machines of different kinds may share one home folder.
     let library = root.join(format!("onnxruntime-{VERSION}")).join(platform.replace('/', "-")).join(name);
     Ok((platform, root, library))

@@ -20,3 +20,9 @@ pub fn bar(name: &str, bytes: Option<u64>, show: bool) -> ProgressBar {
         .with_message(name.to_owned())
         .with_finish(ProgressFinish::Abandon)
 }
+
+/// A bar for so many steps, which only a terminal shows.
+pub fn counter(name: &'static str, steps: usize, show: bool) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {eta}").unwrap_or_else(|_| ProgressStyle::default_bar());
+    if show { ProgressBar::new(steps as u64) } else { ProgressBar::hidden() }.with_style(style).with_message(name)
+}

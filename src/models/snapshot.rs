@@ -5,29 +5,41 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hf_hub::{Cache, Repo};
+use hf_hub::{Cache, Repo, RepoType};
 
 use super::{
     cache, folder,
     hub::{Download, Hub},
 };
 
+/// The revisions that the figures were measured on. Any other model is taken from its main branch.
+const PINNED: [(&str, &str); 3] = [
+    ("dslim/bert-base-NER", "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"),
+    ("dslim/distilbert-NER", "dfa2838a127384aabb82ed7719e16dab84c42a2a"),
+    ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"),
+];
+
+fn repo_of(id: &str) -> Repo {
+    let revision = PINNED.iter().find(|(pinned, _)| *pinned == id).map_or("main", |(_, revision)| revision);
+    Repo::with_revision(id.into(), RepoType::Model, revision.into())
+}
+
 pub fn model(id: &str, show_progress: bool) -> Result<PathBuf, String> {
-    let repo = Repo::model(id.into());
+    let repo = repo_of(id);
     let root = cache::hub()?;
     let home = root.join(repo.folder_name());
-    if let Some(model) = cached(&home) {
+    if let Some(model) = cached(&root, &repo) {
         return Ok(model);
     }
     if cache::is_offline() {
         return Err(format!(
             "`{id}` is not in the cache at {}, and HF_HUB_OFFLINE forbids a download. Run `fogclaw model pull` \
-             without offline mode, or set `model` to a folder.",
+             without offline mode, or name a folder.",
             root.display()
         ));
     }
     let _lock = cache::lock(&root.join(".locks").join(repo.folder_name()))?;
-    if let Some(model) = cached(&home) {
+    if let Some(model) = cached(&root, &repo) {
         return Ok(model);
     }
     let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -41,12 +53,16 @@ pub fn model(id: &str, show_progress: bool) -> Result<PathBuf, String> {
 }
 
 pub fn is_cached(id: &str) -> bool {
-    cache::hub().is_ok_and(|root| cached(&root.join(Repo::model(id.into()).folder_name())).is_some())
+    cache::hub().is_ok_and(|root| cached(&root, &repo_of(id)).is_some())
 }
 
-fn cached(home: &Path) -> Option<PathBuf> {
-    let commit = fs::read_to_string(home.join("refs/main")).ok()?;
-    folder::model_in(&home.join("snapshots").join(commit.trim())).ok()
+/// A model that the user has fetched themselves will do.
+fn cached(root: &Path, repo: &Repo) -> Option<PathBuf> {
+    let home = root.join(repo.folder_name());
+    [repo.revision(), "main"].into_iter().find_map(|revision| {
+        let commit = fs::read_to_string(home.join("refs").join(revision)).unwrap_or_else(|_| revision.into());
+        folder::model_in(&home.join("snapshots").join(commit.trim())).ok()
+    })
 }
 
 /// Returns the commit and the .onnx file.

@@ -13,7 +13,7 @@ use super::in_background;
 use crate::{
     Error,
     config::{self, Config, RiskLevel, Strategy},
-    engine::stateless::{self, Decision, Endpoint, Entity, Policy, Recognizer, Review, Route, Source},
+    engine::stateless::{self, Decision, Endpoint, Entity, Policy, Recognizer, Review, Search, Source, Unread},
     hosts::openclaw,
     label::Label,
     text::{Json, check_length},
@@ -57,6 +57,13 @@ struct ModelState {
     pub warning: Option<String>,
 }
 
+#[napi(object, object_from_js = false)]
+struct Scanned {
+    pub entities: Option<Float64Array>,
+    /// Set if the model has failed on the text.
+    pub warning: Option<String>,
+}
+
 #[napi]
 struct Detector {
     policy: Arc<Policy>,
@@ -86,9 +93,13 @@ impl Detector {
     }
 
     #[napi(catch_unwind)]
-    pub async fn scan_with_model(&self, text: Utf16String, labels: Vec<String>) -> napi::Result<Option<Float64Array>> {
+    pub async fn scan_with_model(&self, text: Utf16String, labels: Vec<String>) -> napi::Result<Scanned> {
         let policy = self.policy.clone();
-        Ok(pack(&in_background(move || policy.scan_with_model(&text, 0..text.len(), &labels, None)).await?))
+        let scan =
+            move || policy.scan_with_model(&text, 0..text.len(), Search { labels: &labels, ..Search::default() });
+        let found = in_background(scan).await?;
+        let warning = found.unread.and_then(Unread::failure).map(Recognizer::going_on_without);
+        Ok(Scanned { entities: pack(&found.entities), warning })
     }
 }
 
@@ -178,11 +189,6 @@ async fn review_tool_call(call: Json, reviewer: Json) -> napi::Result<CallReview
     let Review { decision, level, reason, .. } =
         stateless::review(&openclaw::PROFILE, &call, endpoint.as_ref()).await?;
     Ok(CallReview { decision, level, reason })
-}
-
-#[napi(catch_unwind)]
-fn route_model(text: Utf16String, router: Json) -> napi::Result<Route> {
-    Ok(stateless::route_text(&text, &Policy::new(Config::load(&json!({ "router": router.0 }))?))?)
 }
 
 /// What a user of the library passed, which has not been checked against any type yet.

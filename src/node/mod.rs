@@ -9,6 +9,7 @@ mod callback;
 mod commands;
 mod engine;
 mod library;
+mod router;
 mod runtimes;
 mod strings;
 

@@ -34,7 +34,7 @@ impl Redactor {
         let strategy = strategy.unwrap_or(self.policy.config.redact_strategy);
         // The model can only pass what it was given, which is placeholders.
         let (text, mut entities) = self.in_session(names, |session| Ok(session.vault.restore_marked(text)))?;
-        entities.extend(self.entities_in(&text, labels, None)?);
+        entities.extend(self.entities_in(&text, detect::Search { labels, ..detect::Search::default() })?.entities);
 
         let (entities, redaction) = self.in_session(names, |session| {
             entities.extend(session.repeats(&text, true)?);

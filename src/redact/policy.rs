@@ -4,7 +4,6 @@ use std::{
     collections::BTreeMap,
     ops::Range,
     sync::{Arc, PoisonError, RwLock},
-    time::Instant,
 };
 
 use serde::Serialize;
@@ -17,17 +16,19 @@ use super::{
 use crate::{
     Result,
     config::{Action, Config},
-    detect::{self, Entity, Recognizer, placeholder, terms::Terms},
+    detect::{self, Entity, Found, Recognizer, Search, placeholder, terms::Terms},
     label::Label,
     text::{Memo, check_length},
 };
 
 pub struct Policy {
     pub config: Config,
-    pub(super) markers: Markers,
+    pub markers: Markers,
     terms: Option<Terms>,
     owner_terms: RwLock<Arc<OwnerTerms>>,
     scans: Option<Memo<Arc<Scan>>>,
+    /// What the names model has found in the texts that it has read whole.
+    readings: Memo<Vec<Entity>>,
 }
 
 /// What the rules and the user's terms find in a text.
@@ -46,6 +47,7 @@ impl Policy {
             markers: Markers::NONE,
             owner_terms: RwLock::default(),
             scans: None,
+            readings: Memo::new(Vec::len),
         }
     }
 
@@ -139,30 +141,34 @@ impl Policy {
         self.owner_allows(label, value) || (!is_owners(label) && self.config.allowlist.allows(label, value))
     }
 
-    /// The same, with what the NER model finds in `read`. Where the two overlap, the whole is one entity.
-    pub fn scan_with_model(
-        &self,
-        text: &[u16],
-        read: Range<usize>,
-        more: &[String],
-        deadline: Option<Instant>,
-    ) -> Result<Vec<Entity>> {
-        check_length(text.len())?;
-        let mut named = Recognizer(&self.config).find(&text[read.clone()], more, deadline)?;
+    /// The same, with what the names model finds in `read`. Where the two overlap, the whole is one entity.
+    pub fn scan_with_model(&self, text: &[u16], read: Range<usize>, search: Search) -> Result<Found> {
+        let Scan { mut entities, exempt } = self.scanned(text)?;
+        if self.config.model.trim() == "none" {
+            return Ok(Found { entities, unread: None });
+        }
+        let key = (&text[read.clone()], search.labels, search.hidden_only, self.revision());
+        let Found { entities: mut named, unread } = if let Some(entities) = self.readings.peek(key) {
+            Found { entities, unread: None }
+        } else {
+            let found = Recognizer(&self.config).find(key.0, if read.start == 0 { &entities } else { &[] }, search)?;
+            found.unread.is_none().then(|| self.readings.keep(key, found.entities.clone()));
+            found
+        };
+        named.retain(|entity| !search.hidden_only || self.action(entity) != Action::Allow);
         if named.is_empty() {
-            return self.scan(text);
+            return Ok(Found { entities, unread });
         }
         for entity in &mut named {
             (entity.start, entity.end) = (entity.start + read.start, entity.end + read.start);
         }
-        let Scan { mut entities, exempt } = self.scanned(text)?;
         // The model takes a placeholder, or the first half of an allowed address, for a name.
         let placeholders: Vec<_> = placeholder::find(text).into_iter().map(|(range, _)| range).collect();
         named.retain(|name| {
             !self.allows(name, text) && !lies_in(&exempt, &name.range()) && !lies_in(&placeholders, &name.range())
         });
         entities.extend(named);
-        Ok(detect::merge(entities))
+        Ok(Found { entities: detect::merge(entities), unread })
     }
 
     /// What happens to the entity on its way to a model or a channel.

@@ -17,6 +17,7 @@ use crate::{
         self,
         placeholder::{self, LITERAL},
     },
+    label::Label,
     store::{Digest, SessionNames, StepKind},
     text::{Key, Rewrite, Text, ascii},
     tool::{Chat, Role, Tools},
@@ -107,7 +108,9 @@ impl Redactor {
             let mut gated = Vec::new();
             for (text, mut entities) in texts.iter().zip(found) {
                 warned.extend(entities.iter().filter(|e| self.policy.action(e) == Action::Warn).map(|e| &e.label));
-                entities.retain(|entity| self.policy.action(entity).hides());
+                // A greeting or a signature is the agent's own. A name that it was given is among the repeats.
+                let is_own = |label: &Label| label.as_str() == "PERSON" && !config.entity_actions.contains_key(label);
+                entities.retain(|entity| self.policy.action(entity).hides() && !is_own(&entity.label));
                 entities.extend(session.repeats(text, false)?);
                 let answered = lines_among(&answers, &key, text);
                 entities.retain(|entity| {
@@ -134,7 +137,7 @@ impl Redactor {
             };
             Ok(gated)
         })?;
-        Ok(Gated { hidden: Hidden { texts: gated, count }, warned })
+        Ok(Gated { hidden: Hidden { texts: gated, count, unread: None }, warned })
     }
 }
 

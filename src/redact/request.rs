@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    Count, Redactor, escape::Format, json, made_up::ANY_PROVIDER, policy::lies_in, recovered, session::Session,
-    stateless::stand_in, steps::Placeholders, structure::Structured, trie::Trie,
+    Count, Redactor, escape::Format, json, made_up::ANY_PROVIDER, names::Findings, policy::lies_in, recovered,
+    session::Session, stateless::stand_in, steps::Placeholders, structure::Structured, trie::Trie,
 };
 use crate::{
     Result,
@@ -46,6 +46,8 @@ pub struct Hidden {
     /// `None` where nothing changes.
     pub texts: Vec<Option<Text>>,
     pub count: Count,
+    /// Why the names model has not read all that it should.
+    pub unread: Option<detect::Unread>,
 }
 
 /// What the placeholders in a tool's result are.
@@ -53,6 +55,8 @@ pub struct Hidden {
 pub enum ResultSource<'a> {
     /// Plain text, from the file with this whole path, or else from the tool of this name.
     Outside(&'a str),
+    /// The same, from the public web, where a name is nobody's secret.
+    Public(&'a str),
     /// The session's own.
     Session,
     /// The same, and the result may show the values that the owner has revealed.
@@ -87,12 +91,20 @@ pub(super) enum Origin {
 }
 
 impl Redactor {
-    /// The texts of a request as a cloud model of this provider may get them.
-    pub fn hide_request(&self, names: &SessionNames, provider: &str, texts: &[(&[u16], Part)]) -> Result<Hidden> {
+    /// The texts of a request as a cloud model of this provider may get them. The `public` ones are from the web.
+    pub fn hide_request(
+        &self,
+        names: &SessionNames,
+        provider: &str,
+        texts: &[(&[u16], Part)],
+        public: &[&[u16]],
+    ) -> Result<Hidden> {
         let structured = Structured::new(texts);
         let leaves = structured.leaves();
-        let mut found = self.hidden_in(&leaves)?;
-        structured.add_found_by_keys(&mut found, |outline| Ok(self.hidden_in(&[(outline, Part::Work)])?.concat()))?;
+        let Findings { entities: mut found, unread } = self.hidden_in(&leaves, public)?;
+        structured.add_found_by_keys(&mut found, |outline| {
+            Ok(self.hidden_in(&[(outline, Part::Work)], &[])?.entities.concat())
+        })?;
         let leaves = with_origins(&leaves);
         self.in_session(names, |session| {
             session.spare_made_up(provider)?;
@@ -100,6 +112,7 @@ impl Redactor {
             Ok(Hidden {
                 texts: structured.join(session.with_revealed(&leaves, redacted)?),
                 count: session.count(hidden)?,
+                unread,
             })
         })
     }
@@ -134,10 +147,17 @@ impl Redactor {
 
     /// A tool's result, before the host stores it.
     pub fn hide_result(&self, names: &SessionNames, unmasked: &[Unmasked], source: ResultSource) -> Result<Hidden> {
-        let origin = if matches!(source, ResultSource::Outside(_)) { Origin::Outside } else { Origin::Conversation };
+        let place =
+            if let ResultSource::Outside(place) | ResultSource::Public(place) = source { Some(place) } else { None };
+        let origin = if place.is_some() { Origin::Outside } else { Origin::Conversation };
         let texts: Vec<_> = unmasked.iter().map(|(text, _)| (*text, origin)).collect();
-        let part = if source == ResultSource::Details { Part::Result } else { Part::UnseenResult };
-        let mut found = self.hidden_in(&texts.iter().map(|(text, _)| (*text, part)).collect::<Vec<_>>())?;
+        let part = if matches!(source, ResultSource::Details | ResultSource::Public(_)) {
+            Part::Result
+        } else {
+            Part::UnseenResult
+        };
+        let Findings { entities: mut found, unread } =
+            self.hidden_in(&texts.iter().map(|(text, _)| (*text, part)).collect::<Vec<_>>(), &[])?;
         for ((text, stretches), found) in unmasked.iter().zip(&mut found).filter(|((_, all), _)| !all.is_empty()) {
             *found = detect::merge([std::mem::take(found), recovered::entities(text, stretches)].concat());
         }
@@ -147,13 +167,13 @@ impl Redactor {
         self.in_session(names, |session| {
             session.spare_made_up(ANY_PROVIDER)?;
             let (redacted, mut met) = session.redact(&texts, found, replaces)?;
-            if let ResultSource::Outside(place) = source {
+            if let Some(place) = place {
                 session.add_step(StepKind::Read, place, &met)?;
             }
             met.retain(|_, label| everything || label.is_secret());
             let texts =
                 if source == ResultSource::Revealing { session.with_revealed(&texts, redacted)? } else { redacted };
-            Ok(Hidden { texts, count: session.count(met)? })
+            Ok(Hidden { texts, count: session.count(met)?, unread })
         })
     }
 

@@ -4,16 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use quick_cache::unsync::Cache;
 
-use super::{
-    Markers, Policy, escape::Format, forgotten::Forgotten, known::Known, made_up::MadeUp, names::TopicTest,
-    vault::Vault,
-};
+use super::{Markers, Policy, escape::Format, forgotten::Forgotten, known::Known, made_up::MadeUp, vault::Vault};
 use crate::{
     Result,
     config::{Config, Strategy},
     detect::{self, Entity},
     store::{Bookmark, SessionId, SessionNames, Store, Transaction},
-    text::{Key, Memo, utf16},
+    text::{Key, utf16},
 };
 
 const CACHED_SESSIONS: usize = 32;
@@ -22,8 +19,6 @@ const CACHED_SESSIONS: usize = 32;
 pub struct Redactor {
     pub policy: Policy,
     pub(super) store: Arc<Store>,
-    pub(super) is_sensitive: TopicTest,
-    pub(super) topics: Memo<bool>,
     /// Under `None` are the values of all sessions.
     cache: Mutex<Cache<Option<SessionId>, Cached>>,
 }
@@ -60,14 +55,8 @@ pub(crate) struct Session<'a> {
 }
 
 impl Redactor {
-    pub fn new(config: Config, store: Arc<Store>, is_sensitive: TopicTest, markers: Markers) -> Self {
-        Self {
-            policy: Policy::remembering(config, markers),
-            store,
-            is_sensitive,
-            topics: Memo::new(|_| 0),
-            cache: Mutex::new(Cache::new(CACHED_SESSIONS)),
-        }
+    pub fn new(config: Config, store: Arc<Store>, markers: Markers) -> Self {
+        Self { policy: Policy::remembering(config, markers), store, cache: Mutex::new(Cache::new(CACHED_SESSIONS)) }
     }
 
     pub(crate) fn in_session<T>(

@@ -3,16 +3,18 @@
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
+    time::Instant,
 };
 
-use super::{Match, Policies, paths};
+use super::{Match, Policies, Topics, paths, topics::Reading};
 use crate::{
     Result,
-    config::{RouterSettings, Sensitivity},
+    config::{Config, RouterSettings, Sensitivity},
     conversation::{Part, PastCall, Segment, calls_of},
     detect::{self, Entity, placeholder},
-    store::{Level, SessionNames, Store},
-    text::Memo,
+    models::Unread,
+    store::{Correction, Level, SessionNames, Store},
+    text::{Memo, utf8},
     tool::{Call, Tools},
 };
 
@@ -22,6 +24,18 @@ pub trait Scanner: Send + Sync {
     fn scan(&self, text: &[u16]) -> Result<Vec<Entity>>;
     /// With the names that the NER model has found in this prompt so far.
     fn scan_prompt(&self, text: &[u16]) -> Result<Vec<Entity>>;
+    /// A prompt without what the host has added to it.
+    fn as_typed<'a>(&self, text: &'a [u16]) -> &'a [u16];
+}
+
+/// What the router makes of one message, or of a request.
+#[derive(Default)]
+pub struct Judged {
+    pub found: Option<Match>,
+    /// For a message: the topic model's nearest example.
+    pub example: Option<String>,
+    /// Why the topic model has not read all.
+    pub unread: Option<Unread>,
 }
 
 /// Knows the level of each session of a store.
@@ -30,6 +44,7 @@ pub struct Router {
     pub(super) store: Arc<Store>,
     scanner: Arc<dyn Scanner>,
     pub(super) policies: Policies,
+    pub topics: Topics,
     pub(super) state: PathBuf,
     pub(super) tools: &'static Tools,
     /// History comes back on every turn, and is classified once.
@@ -39,15 +54,16 @@ pub struct Router {
 impl Router {
     /// A router for the host that has this state folder and these tools.
     pub fn new(
-        settings: RouterSettings,
+        config: &Config,
         store: Arc<Store>,
         scanner: Arc<dyn Scanner>,
         state: &Path,
         tools: &'static Tools,
     ) -> Self {
         Self {
-            policies: Policies::new(&settings),
-            settings,
+            policies: Policies::new(&config.router),
+            topics: Topics::new(config),
+            settings: config.router.clone(),
             store,
             scanner,
             state: state.into(),
@@ -94,9 +110,14 @@ impl Router {
     }
 
     /// The most sensitive match in a request.
-    pub fn classify_all(&self, segments: &[Segment], cwd: Option<&Path>) -> Result<Option<Match>> {
-        let marks = self.marks_version()?;
+    pub fn classify_all(&self, segments: &[Segment], cwd: Option<&Path>) -> Result<Judged> {
+        let (marks, corrections, mut unread) = (self.marks_version()?, self.corrections()?, None);
         let classify = |(segment, call): (&Segment, _)| {
+            if segment.part == Part::Prompt {
+                let judged = self.judge_with(&segment.text, &corrections, None)?;
+                unread = unread.take().or(judged.unread);
+                return Ok(judged.found);
+            }
             let found = self.classify(&segment.text, segment.part, call)?;
             let is_result = matches!(
                 segment.part,
@@ -106,19 +127,45 @@ impl Router {
                 || self.matches.get((&segment.text[..], call, cwd, marks), || self.by_marks(&segment.text, call, cwd));
             Ok(highest([found, is_result.then(marked).transpose()?.flatten()]))
         };
-        Ok(highest(segments.iter().zip(calls_of(segments)).map(classify).collect::<Result<Vec<_>>>()?))
+        let found = highest(segments.iter().zip(calls_of(segments)).map(classify).collect::<Result<Vec<_>>>()?);
+        Ok(Judged { found, example: None, unread })
     }
 
-    /// The most sensitive match of the rules in one text. `call` is the one whose result it is.
+    /// What a person wrote, by its words and its meaning.
+    pub fn judge(&self, prompt: &[u16], deadline: Option<Instant>) -> Result<Judged> {
+        self.judge_with(prompt, &self.corrections()?, deadline)
+    }
+
+    pub(super) fn judge_with(
+        &self,
+        prompt: &[u16],
+        corrections: &[Correction],
+        deadline: Option<Instant>,
+    ) -> Result<Judged> {
+        let mut entities = self.scanner.scan_prompt(prompt)?;
+        let Reading { meaning, unread } = self.topics.read(self.scanner.as_typed(prompt), corrections, deadline)?;
+        let said = meaning.as_ref().map(|meaning| (&meaning.rules, meaning.is_harmless));
+        let found = self.matches.get((prompt, Part::Prompt, entities.len(), said), || {
+            entities.extend(placeholder::entities(prompt));
+            Ok(self.policies.message(prompt, &detect::merge(entities), meaning.as_ref()))
+        })?;
+        Ok(Judged { found, example: meaning.and_then(|meaning| meaning.example), unread })
+    }
+
+    /// Keeps a session's latest message, which the owner may correct the decision on.
+    pub fn note_message(&self, names: &SessionNames, prompt: &[u16]) -> Result<()> {
+        let message = utf8(self.scanner.as_typed(prompt));
+        self.store
+            .transact(|store| store.open_session(names)?.map_or(Ok(()), |id| store.note_routed(id, message.trim())))
+    }
+
+    pub(super) fn corrections(&self) -> Result<Vec<Correction>> {
+        if self.store.exists() { self.store.transact(|store| store.corrections()) } else { Ok(Vec::new()) }
+    }
+
+    /// The most sensitive match of the rules in a text that no person typed. `call` is the one whose result it is.
     pub fn classify(&self, text: &[u16], part: Part, call: Option<PastCall>) -> Result<Option<Match>> {
         match part {
-            Part::Prompt => {
-                let mut entities = self.scanner.scan_prompt(text)?;
-                self.matches.get((text, part, entities.len()), || {
-                    entities.extend(placeholder::entities(text));
-                    Ok(self.policies.message(text, &detect::merge(entities)))
-                })
-            }
             Part::Relayed | Part::Result | Part::UnseenResult | Part::RawResult | Part::Block => {
                 self.matches.get((text, part, call), || {
                     let sources = call.map(|call| self.real(call, None).sources()).unwrap_or_default();

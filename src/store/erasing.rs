@@ -31,6 +31,7 @@ impl Store {
                     "the store has no session with that key. Give it as your agent lists it.".into(),
                 ));
             }
+            store.run("DELETE FROM corrections WHERE ? IS NULL", [key])?;
             sessions.into_iter().map(|session| store.erase(session, History::Stays, fingerprinter)).sum()
         })?;
         self.vacuum().map(|()| values)
@@ -123,6 +124,7 @@ impl Transaction<'_> {
             "made_up",
             "task_answers",
             "held_calls",
+            "routed",
         ] {
             self.run(&format!("DELETE FROM {table} WHERE session = ?"), [session])?;
         }

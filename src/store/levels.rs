@@ -24,8 +24,9 @@ impl Transaction<'_> {
         Ok(self.rows("SELECT level, rule, told FROM sessions WHERE id = ?", [session], read)?.pop().unwrap_or_default())
     }
 
-    /// A level never goes down.
+    /// A lower level changes nothing.
     pub fn raise_level(&self, session: SessionId, level: Sensitivity, rule: &str) -> Result<()> {
+        self.note_match(session, rule)?;
         self.run("UPDATE sessions SET level = ?2, rule = ?3 WHERE id = ?1 AND level < ?2", (session, level as u8, rule))
             .map(drop)
     }

@@ -5,6 +5,7 @@
 
 mod approvals;
 mod checksum;
+mod corrections;
 mod deletion;
 mod erasing;
 mod fingerprints;
@@ -31,6 +32,7 @@ use rusqlite::{Connection, ErrorCode};
 use same_file::Handle;
 
 pub use approvals::TaskAnswer;
+pub use corrections::{Correction, Routed};
 pub use fingerprints::{Digest, Fingerprint, Fingerprinter, Reach};
 pub use held_calls::HeldCall;
 pub use levels::{Level, Mark};
@@ -52,7 +54,8 @@ const MIGRATIONS: [&str; 2] = [
         include_str!("format-2/spellings.sql"),
         include_str!("format-2/fingerprints.sql"),
         include_str!("format-2/checksums.sql"),
-        include_str!("format-2/owner.sql")
+        include_str!("format-2/owner.sql"),
+        include_str!("format-2/corrections.sql")
     ),
 ];
 

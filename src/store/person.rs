@@ -6,7 +6,10 @@ use super::{Bookmark, Fingerprinter, SessionId, Spelling, Store, StoredPlacehold
 use crate::{Result, text::utf16};
 
 /// The columns that hold free text, and that work with a value taken out.
-const PROSE: [(&str, &str); 9] = [
+const PROSE: [(&str, &str); 12] = [
+    ("corrections", "text"),
+    ("routed", "latest"),
+    ("routed", "cause"),
     ("held_calls", "question"),
     ("instructions", "text"),
     ("requests", "entity_type"),

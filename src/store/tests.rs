@@ -89,10 +89,9 @@ fn a_session_that_comes_back_after_it_expired_has_its_values_hidden_its_placehol
     let folder = tempfile::tempdir().unwrap();
     let config = Config::load(&serde_json::json!({ "model": "none" })).unwrap();
     let store = Arc::new(Store::new(folder.path()));
-    let (redactor, names) =
-        (Redactor::new(config, store.clone(), Box::new(|_, _| false), Markers::NONE), named("a:b", None));
+    let (redactor, names) = (Redactor::new(config, store.clone(), Markers::NONE), named("a:b", None));
     let sent = |text: &str| {
-        let changed = redactor.hide_request(&names, "cloud", &[(&utf16(text), Part::Prompt)]).unwrap().texts;
+        let changed = redactor.hide_request(&names, "cloud", &[(&utf16(text), Part::Prompt)], &[]).unwrap().texts;
         String::from_utf16_lossy(changed[0].as_ref().unwrap())
     };
     let store = &*store;
@@ -158,11 +157,12 @@ impl Gateway {
     fn new(state: &Path) -> Self {
         let config = Config::load(&serde_json::json!({ "model": "none" })).unwrap();
         let store = Arc::new(Store::new(state));
-        Self(Redactor::new(config, store.clone(), Box::new(|_, _| false), Markers::NONE), store)
+        Self(Redactor::new(config, store.clone(), Markers::NONE), store)
     }
 
     fn hide(&self, key: &str, text: &str) -> String {
-        let changed = self.0.hide_request(&named(key, None), "cloud", &[(&utf16(text), Part::Prompt)]).unwrap().texts;
+        let changed =
+            self.0.hide_request(&named(key, None), "cloud", &[(&utf16(text), Part::Prompt)], &[]).unwrap().texts;
         String::from_utf16_lossy(changed[0].as_ref().unwrap())
     }
 }

@@ -44,6 +44,16 @@ impl<V: Clone> Memo<V> {
         values.get(&key).map_or_else(|| work().inspect(|value| values.insert(key, value.clone())), Ok)
     }
 
+    /// The value for `key`, if it has been worked out.
+    pub fn peek(&self, key: impl Hash) -> Option<V> {
+        self.values.get()?.get(&self.hasher.hash_one(key))
+    }
+
+    /// Remembers the value for `key`.
+    pub fn keep(&self, key: impl Hash, value: V) {
+        self.values.get_or_init(|| self.empty()).insert(self.hasher.hash_one(key), value);
+    }
+
     fn empty(&self) -> Cache<u64, V, Weight<V>> {
         // With more shards, a value would have to fit into its shard's part of the capacity.
         let options =

@@ -72,6 +72,8 @@ pub enum Role {
     Delegates,
     /// Always asks the same search engine.
     SearchEngine,
+    /// Fetches from the web with no sign-in.
+    Web,
     /// Is not safe, and yet hands nothing to anyone but the session, its subagents or its owner.
     Inward,
     /// Tells of other sessions.

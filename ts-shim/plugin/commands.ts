@@ -13,7 +13,10 @@ const FORWARDED = {
   find: "Print where a person's values are kept, and where they went",
   approve: "Let a call run that the proxy has blocked for your approval",
   approvals: "List the standing approvals, or take one back",
-  model: "Download the model that finds names (pull)",
+  private: "Teach the router that your last message was private",
+  "not-private": "Teach it that the message which made your last session local was not",
+  route: "Print whether the router keeps a message local, and why",
+  model: "Download the models that find names and topics (pull)",
   audit: "Check the audit trails (verify), or print their records (list)",
   report: "Write one HTML file of what was hidden, blocked and kept local",
 };

@@ -1,7 +1,7 @@
 // `openclaw fogclaw setup`: the addon plans, and the host writes its own configuration.
 import { createInterface } from "node:readline/promises";
 import { fileURLToPath } from "node:url";
-import { addon, json } from "../addon.js";
+import { addon, json, type Proposal } from "../addon.js";
 import { faultOf } from "../provider/models.js";
 import { readConfig, writeConfig } from "./config-file.js";
 import { stateFolder, type HostConfig } from "./host.js";
@@ -20,6 +20,12 @@ async function checkAnswers(model: string, config: HostConfig): Promise<void> {
     throw new Error(`${model} does not answer: ${fault}\nStart its server, or check its name. Nothing was changed.`);
 }
 
+function pullModels(settings: Proposal["settings"], state: string): void {
+  if (!settings) return;
+  const { output, code } = addon.runInHost(["model", "pull"], state, settings);
+  if (code) console.log(`\n${output}The rules work without it. To try again: openclaw fogclaw model pull`);
+}
+
 export async function setup(options: {
   yes?: boolean;
   undo?: boolean;
@@ -30,7 +36,7 @@ export async function setup(options: {
   const snapshot = await readConfig();
   if (options.local) await checkAnswers(options.local, snapshot.runtimeConfig);
   const state = await stateFolder();
-  const { summary, config, journal } = addon.proposeSetup({
+  const { summary, config, journal, settings } = addon.proposeSetup({
     config: json(snapshot.sourceConfig),
     state,
     folders: [process.cwd(), state, `${state}/extensions/fogclaw`, fileURLToPath(new URL("../..", import.meta.url))],
@@ -40,11 +46,12 @@ export async function setup(options: {
     owners: options.owner,
   });
   console.log(summary);
-  if (!config) return;
+  if (!config) return pullModels(settings, state);
   if (!options.yes && !(await confirm("Make these changes?"))) return console.log("Nothing was changed.");
 
   await writeConfig(snapshot, JSON.parse(config));
   addon.keepSetupJournal(state, journal);
+  pullModels(settings, state);
   console.log(
     "\nDone. If the gateway is running, restart it: openclaw gateway restart\nTo check the result: openclaw fogclaw doctor",
   );

@@ -3,13 +3,13 @@
 use serde_json::Value;
 
 use super::{
-    folder::Folder,
-    graph::{Graph, Input},
     spans::Span,
-    vocabulary::Vocabulary,
     windows::{Room, Tokenized},
 };
-use crate::label::Label;
+use crate::{
+    label::Label,
+    models::{Files, Graph, Input, Vocabulary},
+};
 
 struct Tag {
     label: Label,
@@ -43,8 +43,8 @@ pub fn positions(config: &Value) -> usize {
 }
 
 impl Bio {
-    pub fn load(folder: &Folder) -> Result<Self, String> {
-        let config: Value = folder.json("config.json")?.ok_or_else(|| folder.missing("config.json"))?;
+    pub fn load(files: &Files) -> Result<Self, String> {
+        let config: Value = files.json("config.json")?.ok_or_else(|| files.missing("config.json"))?;
         let names = (0_usize..).map_while(|id| config["id2label"][id.to_string()].as_str());
         let tags: Vec<_> = names.map(Tag::parse).collect();
         if tags.iter().all(Option::is_none) {
@@ -52,6 +52,10 @@ impl Bio {
         }
         // Taggers are trained on sentences, so a longer window costs time and finds no more.
         Ok(Self { tags, positions: positions(&config).min(512) })
+    }
+
+    pub fn finds_names_only(&self) -> bool {
+        self.tags.iter().flatten().all(|tag| matches!(tag.label.as_str(), "PERSON" | "ORGANIZATION" | "LOCATION"))
     }
 
     pub fn room(&self, vocabulary: &Vocabulary) -> Room {
@@ -67,8 +71,7 @@ impl Bio {
         words: &[Tokenized],
         threshold: f32,
     ) -> Result<Vec<Span>, String> {
-        let text = words.iter().flat_map(|word| &word.ids);
-        let ids: Vec<_> = vocabulary.opening.iter().chain(text).chain(&vocabulary.closing).copied().collect();
+        let ids = vocabulary.framed(words.iter().flat_map(|word| &word.ids));
         let shape = [1, ids.len(), self.tags.len()];
         let logits = graph.run(Input::for_encoder(ids))?;
         if logits.shape != shape {

@@ -4,13 +4,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    folder::Folder,
-    graph::{Graph, Input, Logits},
     spans::{self, Span},
-    vocabulary::Vocabulary,
     windows::{Room, Tokenized},
 };
-use crate::label::Label;
+use crate::{
+    label::Label,
+    models::{Files, Graph, Input, Output, Vocabulary},
+};
 
 /// Attention takes memory by the square of the length, even where the encoder sets no limit.
 const MOST_TOKENS: usize = 2048;
@@ -79,8 +79,8 @@ pub struct Gliner {
 }
 
 impl Gliner {
-    pub fn load(folder: &Folder, graph: &Graph) -> Result<Self, String> {
-        let config: Config = folder.json("gliner_config.json")?.ok_or_else(|| folder.missing("gliner_config.json"))?;
+    pub fn load(files: &Files, graph: &Graph) -> Result<Self, String> {
+        let config: Config = files.json("gliner_config.json")?.ok_or_else(|| files.missing("gliner_config.json"))?;
         if config.labels_encoder.is_some() {
             return Err("this GLiNER model has a second encoder for its labels, which is not supported".into());
         }
@@ -160,7 +160,7 @@ fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-fn whole_spans(logits: &Logits, words: usize, labels: &[Label], threshold: f32) -> Option<Vec<Span>> {
+fn whole_spans(logits: &Output, words: usize, labels: &[Label], threshold: f32) -> Option<Vec<Span>> {
     let [1, starts, widths, classes] = logits.shape[..] else { return None };
     if (starts, classes) != (words, labels.len()) {
         return None;
@@ -180,7 +180,7 @@ fn whole_spans(logits: &Logits, words: usize, labels: &[Label], threshold: f32) 
 }
 
 /// A span scores as the weakest of its start, its end and every word inside it.
-fn spans_from_ends(logits: &Logits, words: usize, labels: &[Label], threshold: f32) -> Option<Vec<Span>> {
+fn spans_from_ends(logits: &Output, words: usize, labels: &[Label], threshold: f32) -> Option<Vec<Span>> {
     let classes = labels.len();
     // Early exports put the axis of start, end and inside first.
     let (cell_stride, role_stride) = if logits.shape == [1, words, classes, 3] {

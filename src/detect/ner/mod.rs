@@ -4,19 +4,18 @@
 //! turns each window into spans of words, and those become entities.
 
 mod bio;
-mod folder;
 mod gliner;
-mod graph;
+mod people;
 pub(super) mod recognizer;
 mod spans;
-mod vocabulary;
 mod windows;
 mod words;
 
 use std::{path::Path, time::Instant};
 
-use self::{bio::Bio, folder::Folder, gliner::Gliner, graph::Graph, vocabulary::Vocabulary, windows::Windows};
+use self::{bio::Bio, gliner::Gliner, windows::Windows};
 use super::{Entity, Source};
+use crate::models::{Files, Graph, Unread, Vocabulary};
 
 enum Head {
     Gliner(Gliner),
@@ -32,20 +31,29 @@ pub struct Model {
 
 impl Model {
     /// Loads the graph at `onnx`, whose tokenizer and configuration are beside it or one folder up.
-    /// `runtime` is the ONNX Runtime shared library; a process keeps the first one that it is given.
     pub fn load(onnx: &Path, runtime: &Path) -> Result<Self, String> {
-        let folder = Folder::around(onnx)?;
-        let vocabulary = Vocabulary::load(&folder)?;
-        let graph = Graph::load(onnx, runtime)?;
+        let files = Files::around(onnx)?;
+        let vocabulary = Vocabulary::load(&files)?;
+        let graph = Graph::load(onnx, runtime, &["logits"])?;
         let head = if graph.takes("words_mask") {
-            Head::Gliner(Gliner::load(&folder, &graph)?)
+            Head::Gliner(Gliner::load(&files, &graph)?)
         } else {
-            Head::Bio(Bio::load(&folder)?)
+            Head::Bio(Bio::load(&files)?)
         };
         Ok(Self { graph, vocabulary, head })
     }
 
-    /// The entities in `text`, sorted and without overlaps, and whether all of it was read before `deadline`.
+    /// Whether it finds any label that it is asked for.
+    pub fn takes_labels(&self) -> bool {
+        matches!(self.head, Head::Gliner(_))
+    }
+
+    /// Whether all that it finds begins with a capital.
+    fn finds_names_only(&self) -> bool {
+        matches!(&self.head, Head::Bio(bio) if bio.finds_names_only())
+    }
+
+    /// The entities in `text`, sorted and without overlaps.
     /// A BIO tagger has labels of its own and ignores `labels`.
     pub fn find(
         &self,
@@ -53,18 +61,19 @@ impl Model {
         labels: &[String],
         threshold: f32,
         deadline: Option<Instant>,
-    ) -> Result<(Vec<Entity>, bool), String> {
+    ) -> Result<Vec<Entity>, Unread> {
         match &self.head {
-            Head::Gliner(_) if labels.is_empty() => Ok((Vec::new(), true)),
+            Head::Gliner(_) if labels.is_empty() => Ok(Vec::new()),
             Head::Gliner(gliner) => {
-                let prompt = gliner.prompt(&self.vocabulary, labels)?;
+                let prompt = gliner.prompt(&self.vocabulary, labels).map_err(Unread::Failed)?;
                 let windows = Windows::new(words::for_gliner(text), &self.vocabulary, prompt.room);
                 read(windows, deadline, |window| {
                     gliner.spans(&self.graph, &self.vocabulary, &prompt, window, threshold)
                 })
             }
             Head::Bio(bio) => {
-                let windows = Windows::new(words::for_tagger(text), &self.vocabulary, bio.room(&self.vocabulary));
+                let words = words::for_tagger(&people::with_capitals(text, &self.vocabulary));
+                let windows = Windows::new(words, &self.vocabulary, bio.room(&self.vocabulary));
                 read(windows, deadline, |window| bio.spans(&self.graph, &self.vocabulary, window, threshold))
             }
         }
@@ -75,13 +84,13 @@ fn read(
     mut windows: Windows<'_>,
     deadline: Option<Instant>,
     infer: impl Fn(&[windows::Tokenized]) -> Result<Vec<spans::Span>, String>,
-) -> Result<(Vec<Entity>, bool), String> {
+) -> Result<Vec<Entity>, Unread> {
     let mut entities = Vec::new();
-    while let Some(window) = windows.advance()? {
+    while let Some(window) = windows.advance().map_err(Unread::Failed)? {
         if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Ok((spans::join(entities), false));
+            return Err(Unread::Late);
         }
-        let found = infer(window.words)?.into_iter();
+        let found = infer(window.words).map_err(Unread::Failed)?.into_iter();
         let owned = found.filter(|span| span.words.start < window.own.end && span.words.end > window.own.start);
         entities.extend(owned.map(|span| Entity {
             start: window.words[span.words.start].range.start,
@@ -92,5 +101,5 @@ fn read(
             routine: false,
         }));
     }
-    Ok((spans::join(entities), true))
+    Ok(spans::join(entities))
 }

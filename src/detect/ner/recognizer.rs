@@ -1,26 +1,20 @@
-//! The NER model as the product uses it: loaded once a process, in the background, and asked once for each text.
+//! The names model as the product uses it: on prose alone, and once for each passage.
 
 use std::{
-    collections::HashMap,
     hash::{BuildHasher, RandomState},
-    path::PathBuf,
-    sync::{
-        Arc, Mutex, OnceLock, PoisonError,
-        atomic::{AtomicBool, Ordering},
-    },
-    thread,
-    time::{Duration, Instant},
+    sync::Arc,
+    time::Instant,
 };
 
-use once_cell::sync::Lazy;
 use quick_cache::sync::Cache;
 
+use super::{Model, people};
 use crate::{
     Error, Result,
     config::Config,
-    detect::{Entity, ner::Model},
+    detect::{Entity, prose},
     label::Label,
-    models,
+    models::{Loading, Shelf, Unread},
 };
 
 const LABELS: [&str; 8] = [
@@ -34,111 +28,132 @@ const LABELS: [&str; 8] = [
     "passport number",
 ];
 
-/// Enough to load a model from disk, and inside the host's limit for a hook. A download goes on behind.
-const PATIENCE: Duration = Duration::from_secs(8);
-const RETRY_AFTER: Duration = Duration::from_secs(600);
-const REMEMBERED_TEXTS: usize = 20_000;
+const REMEMBERED_PASSAGES: usize = 100_000;
+/// Models are trained on sentences, so a longer passage costs more for each word and finds no more.
+const PASSAGE: usize = 800;
 
-type Source = (String, Option<PathBuf>);
-
-static MODELS: Lazy<Mutex<HashMap<Source, Arc<Shared>>>> = Lazy::new(Mutex::default);
+static MODELS: Shelf<Shared> = Shelf::new(|onnx, runtime| {
+    Ok(Shared {
+        model: Model::load(onnx, runtime)?,
+        found: Cache::new(REMEMBERED_PASSAGES),
+        hasher: RandomState::new(),
+    })
+});
 
 struct Shared {
-    started: Instant,
-    model: OnceLock<Result<Model, String>>,
-    told: AtomicBool,
+    model: Model,
     found: Cache<u64, Vec<Entity>>,
     hasher: RandomState,
 }
 
+/// What the model is to look for, and for how long.
+#[derive(Clone, Copy, Default)]
+pub struct Search<'a> {
+    /// Besides the built-in ones and the user's own.
+    pub labels: &'a [String],
+    /// Past it, only what is remembered is found.
+    pub deadline: Option<Instant>,
+    /// Only what the settings hide is of use.
+    pub hidden_only: bool,
+}
+
+/// The entities of a text.
+#[derive(Default)]
+pub struct Found {
+    pub entities: Vec<Entity>,
+    /// Set if the model has not read all of its prose.
+    pub unread: Option<Unread>,
+}
+
+/// The model that these settings name.
 pub struct Recognizer<'a>(pub &'a Config);
 
 impl Recognizer<'_> {
-    /// Starts loading, unless that has happened. `None` if the user wants no model.
-    fn shared(&self, retry_after: Duration) -> Option<Arc<Shared>> {
-        let source = (self.0.model.trim().to_string(), self.0.ner.runtime.clone());
-        if source.0 == "none" {
-            return None;
-        }
-        let mut models = MODELS.lock().unwrap_or_else(PoisonError::into_inner);
-        let failed =
-            |shared: &Shared| matches!(shared.model.get(), Some(Err(_))) && shared.started.elapsed() >= retry_after;
-        let earlier = models.get(&source);
-        if let Some(shared) = earlier.filter(|shared| !failed(shared)) {
-            return Some(shared.clone());
-        }
-        let told = earlier.is_some_and(|shared| shared.told.load(Ordering::Relaxed)).into();
-        let shared = Arc::new(Shared {
-            started: Instant::now(),
-            model: OnceLock::new(),
-            told,
-            found: Cache::new(REMEMBERED_TEXTS),
-            hasher: RandomState::new(),
-        });
-        models.insert(source.clone(), shared.clone());
-        let loading = shared.clone();
-        thread::spawn(move || {
-            // The model first: without one, the runtime would be downloaded for nothing.
-            let load = || Model::load(&models::model(&source.0, false)?, &models::runtime(source.1.as_deref(), false)?);
-            loading
-                .model
-                .get_or_init(|| std::panic::catch_unwind(load).unwrap_or_else(|_| Err("it cannot be loaded".into())));
-        });
-        Some(shared)
+    fn loading(&self) -> Option<Arc<Loading<Shared>>> {
+        MODELS.get(&self.0.model, self.0.ner.runtime.as_deref())
     }
 
     /// Waits for the model, however long that takes, or says why there is none. `false` if none is wanted.
     pub fn load(&self) -> Result<bool> {
-        let Some(shared) = self.shared(Duration::ZERO) else { return Ok(false) };
-        shared.model.wait().as_ref().map(|_| true).map_err(|why| Error::NoModel(why.clone()))
+        let loading = MODELS.retry(&self.0.model, self.0.ner.runtime.as_deref());
+        loading.map_or(Ok(false), |loading| loading.wait().map(|_| true).map_err(Error::NoModel))
     }
 
     /// Whether the model has loaded, or why it cannot. `None` if none is wanted. It does not wait.
     pub fn is_loaded(&self) -> Option<Result<bool, String>> {
-        Some(
-            self.shared(RETRY_AFTER)?
-                .model
-                .get()
-                .map_or(Ok(false), |model| model.as_ref().map(|_| true).map_err(String::clone)),
-        )
+        Some(self.loading()?.state())
+    }
+
+    /// Whether it can find the user's own labels. It waits for the model.
+    pub fn takes_labels(&self) -> bool {
+        self.loading().is_some_and(|loading| loading.wait().is_ok_and(|shared| shared.model.takes_labels()))
     }
 
     /// A warning that the rules go on alone, the first time that this is asked after a failure.
     pub fn warning(&self) -> Option<String> {
-        let shared = self.shared(RETRY_AFTER)?;
-        let why = shared.model.get()?.as_ref().err()?;
-        let missing = Error::NoModel(why.clone());
-        let first = !shared.told.swap(true, Ordering::Relaxed);
-        first.then(|| {
-            format!(
-                "{missing} Names are not found, and the rules go on alone. Set `model` to \"none\" if that will do."
-            )
-        })
+        Some(Self::going_on_without(self.loading()?.news()?))
     }
 
-    /// Past the deadline it returns what it has. `more` are labels besides the built-in and the user's own.
-    pub fn find(&self, text: &[u16], more: &[String], deadline: Option<Instant>) -> Result<Vec<Entity>> {
-        let Some(shared) = self.shared(RETRY_AFTER) else { return Ok(Vec::new()) };
-        while shared.model.get().is_none() && shared.started.elapsed() < PATIENCE {
-            thread::sleep(Duration::from_millis(10));
-        }
-        match self.infer(&shared, text, more, deadline) {
-            Ok(found) => {
-                Ok(found.into_iter().filter(|entity| entity.confidence > self.threshold(&entity.label)).collect())
-            }
-            Err(why) if self.0.ner.required => Err(Error::NoModel(why)),
-            Err(_) => Ok(Vec::new()),
+    /// Says that the model has failed for this reason, and what follows.
+    pub fn going_on_without(why: String) -> String {
+        let missing = Error::NoModel(why);
+        format!(
+            "{missing} Names in prose are not found, and the rules go on alone. Set `model` to \"none\" if that will do."
+        )
+    }
+
+    /// What the model finds in a text, of which the rules have found `known`. A required model's failure is an error.
+    pub fn find(&self, text: &[u16], known: &[Entity], search: Search) -> Result<Found> {
+        let Some(loading) = self.loading() else { return Ok(Found::default()) };
+        let mut found = match loading.ready(search.deadline) {
+            Ok(shared) => self.read(shared, text, known, search),
+            Err(unread) => Found { entities: Vec::new(), unread: Some(unread) },
+        };
+        found.entities.retain(|entity| entity.confidence > self.threshold(&entity.label));
+        match found.unread {
+            Some(Unread::Failed(why)) if self.0.ner.required => Err(Error::NoModel(why)),
+            _ => Ok(found),
         }
     }
 
-    fn infer(
+    fn read(
         &self,
-        shared: &Shared,
+        Shared { model, found: remembered, hasher }: &Shared,
         text: &[u16],
-        more: &[String],
-        deadline: Option<Instant>,
-    ) -> Result<Vec<Entity>, String> {
-        let model = shared.model.get().ok_or("it is still being downloaded")?.as_ref()?;
+        known: &[Entity],
+        search: Search,
+    ) -> Found {
+        let labels = self.labels(search.labels);
+        let lowest = labels.iter().map(|label| self.threshold(&Label::new(label))).fold(1.0, f32::min);
+        let mut sentences = prose::sentences(text);
+        if search.hidden_only {
+            sentences.retain(|sentence| {
+                let entity = known.get(known.partition_point(|entity| entity.end + 1 < sentence.end));
+                entity.is_none_or(|entity| entity.start > sentence.start + 1)
+            });
+            let hides_more = |label| self.0.entity_actions.get(&Label::new(label)).is_some_and(|action| action.hides());
+            if model.finds_names_only() && !hides_more("organization") && !hides_more("location") {
+                people::keep_likely(text, &mut sentences, &model.vocabulary);
+            }
+        }
+        let mut found = Found::default();
+        for prose::Passage { start, text } in prose::passages(text, &sentences, PASSAGE) {
+            let key = hasher.hash_one((&text, &labels, lowest.to_bits()));
+            match remembered.get_or_insert_with(&key, || model.find(&text, &labels, lowest, search.deadline)) {
+                Ok(entities) => found.entities.extend(entities.into_iter().map(|entity| Entity {
+                    start: start + entity.start,
+                    end: start + entity.end,
+                    ..entity
+                })),
+                Err(Unread::Late) if found.unread.is_some() => {}
+                Err(unread) => found.unread = Some(unread),
+            }
+        }
+        people::review(text, &mut found.entities, &model.vocabulary);
+        found
+    }
+
+    fn labels(&self, more: &[String]) -> Vec<String> {
         let mut labels: Vec<String> = LABELS.map(String::from).into();
         for custom in self.0.custom_entities.iter().chain(more) {
             let label = Label::new(custom);
@@ -146,22 +161,7 @@ impl Recognizer<'_> {
                 labels.push(custom.trim().into());
             }
         }
-        let lowest = labels.iter().map(|label| self.threshold(&Label::new(label))).fold(1.0, f32::min);
-        let key = shared.hasher.hash_one((text, &labels, lowest.to_bits()));
-        if let Some(found) = shared.found.get(&key) {
-            return Ok(found);
-        }
-        if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
-            return Ok(Vec::new());
-        }
-        let (mut found, finished) = model.find(text, &labels, lowest, deadline)?;
-        for entity in &mut found {
-            entity.routine = matches!(entity.label.as_str(), "PERSON" | "ORGANIZATION" | "LOCATION");
-        }
-        if finished {
-            shared.found.insert(key, found.clone());
-        }
-        Ok(found)
+        labels
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "scores are no more exact")]

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{vocabulary::Vocabulary, words::Words};
+use super::words::Words;
+use crate::models::Vocabulary;
 
 /// The words that two windows share. Half of it is more than the 12 words of `GLiNER`'s widest span.
 const OVERLAP: usize = 32;

@@ -2,6 +2,7 @@
 //!
 //! Answers are Markdown, with each value and each command in a code span, so that no channel takes one for markup.
 
+mod correction;
 mod history;
 mod last;
 mod person;
@@ -25,6 +26,7 @@ const HELP: &str = "`/fogclaw status`: what is on
 `/fogclaw forget --value TEXT`: erase them
 `/fogclaw requests`, `/fogclaw approve ID`, `/fogclaw deny ID`: the agent's requests to see a value
 `/fogclaw hold`, `/fogclaw resume`: stop all deleting and sending, and go on
+`/fogclaw private`, `/fogclaw not-private`: correct the router on your last message
 `/fogclaw cloud`: start a fresh session on the cloud";
 
 /// A command that the host has taken in a chat.
@@ -57,6 +59,7 @@ impl Engine {
         let (word, rest) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
         let (word, rest) = (word.to_lowercase(), rest.trim());
         let text = match (word.as_str(), Verb::parse(&word, rest)) {
+            (_, Some(Ok(verb @ (Verb::Private | Verb::NotPrivate)))) => self.run_verb(names, &verb, "/fogclaw")?,
             (_, Some(_)) if !self.is_owners_chat(run)? => {
                 format!("Send `/fogclaw {word}` in your direct chat with me.")
             }

@@ -19,6 +19,7 @@ impl Engine {
             }
             None => "Level: public. This session may use the cloud, redacted.".into(),
         };
+        let routing = routing + self.topics_status();
         let guard = match config.guardian.enabled {
             true if self.guardian.is_held(names)? => "on, and actions are on hold",
             true => "on",
@@ -42,6 +43,16 @@ impl Engine {
             allows.len(),
             counted(standing, "standing approval")
         ))
+    }
+
+    fn topics_status(&self) -> &'static str {
+        match self.config().router.enabled.then(|| self.router.topics.is_loaded()) {
+            None => "",
+            Some(None) => " The topic model is switched off, so only English words count.",
+            Some(Some(Ok(true))) => " The topic model is running.",
+            Some(Some(Ok(false))) => " The topic model is loading.",
+            Some(Some(Err(_))) => " The topic model is missing, so only English words count.",
+        }
     }
 
     fn names_status(&self) -> String {

@@ -30,6 +30,10 @@ pub enum Verb {
     Forget(String),
     /// Say yes to a call that the proxy has blocked. The words are its code, "always", both or neither.
     Approve(String),
+    /// The session's last message was private.
+    Private,
+    /// The one that made it local was not.
+    NotPrivate,
     /// List the standing approvals.
     Approvals,
     /// Take back the one with this number, or all.
@@ -53,6 +57,9 @@ impl Verb {
                 Ok(Self::Forget(after.into()))
             }
             "forget" => usage("/fogclaw forget --value TEXT"),
+            "private" if rest.is_empty() => Ok(Self::Private),
+            "not-private" | "not_private" | "notprivate" if rest.is_empty() => Ok(Self::NotPrivate),
+            "not" if rest.eq_ignore_ascii_case("private") => Ok(Self::NotPrivate),
             "approvals" => Self::for_approvals(rest),
             _ => return None,
         })
@@ -117,6 +124,7 @@ impl Engine {
             Verb::Find(text) => self.find(&self.text_of(names, text, &format!("{command} find TEXT"))?),
             Verb::Forget(text) => self.erase(&self.text_of(names, text, &format!("{command} forget --value TEXT"))?),
             Verb::Approve(words) => self.answer_held(names, true, words)?.map_err(Error::Argument),
+            Verb::Private | Verb::NotPrivate => self.correct(&self.session_for(names, None)?, verb),
             Verb::Approvals => self.list_approvals(command),
             Verb::Revoke(number) => match self.store.transact(|store| store.revoke(*number))? {
                 0 if number.is_some() => {

@@ -14,12 +14,14 @@ mod vocabulary;
 
 use std::{cell::LazyCell, cmp::Reverse};
 
+pub use self::origin::is_from_public_web;
 use self::{
     passage::{Passage, unescaped},
     record::{Records, SourceRecords},
     subject::Subjects,
     vocabulary::{RULES, TOPICS, Topic},
 };
+use super::topics::{CORRECTED, Meaning};
 use crate::{
     config::{RouterSettings, Sensitivity, TextPattern, ToolResults},
     detect::Entity,
@@ -58,6 +60,7 @@ pub struct Policies {
 impl Policies {
     pub fn new(settings: &RouterSettings) -> Self {
         let mut ranked: Vec<_> = RULES.iter().enumerate().map(|(at, rule)| Policy::new(&rule.name, Some(at))).collect();
+        ranked.push(Policy::new(CORRECTED, None));
         for rule in &settings.rules {
             let at = ranked.iter().position(|policy| policy.name == rule.name).unwrap_or_else(|| {
                 ranked.push(Policy::new(&rule.name, None));
@@ -74,14 +77,14 @@ impl Policies {
         Self { ranked, strict: settings.tool_results == ToolResults::Strict }
     }
 
-    /// Judges a user's message.
-    pub fn message(&self, text: &[u16], entities: &[Entity]) -> Option<Match> {
-        self.prose(text, entities, false)
+    /// Judges a user's message. Where the topic model has read it, that has the last word on a topic's terms.
+    pub fn message(&self, text: &[u16], entities: &[Entity], meaning: Option<&Meaning>) -> Option<Match> {
+        self.prose(text, entities, false, meaning)
     }
 
     /// Judges one paragraph of a memory file or of the system prompt.
     pub fn memory(&self, text: &[u16], entities: &[Entity]) -> Option<Match> {
-        self.prose(text, entities, true)
+        self.prose(text, entities, true, None)
     }
 
     /// Judges a tool result. `paths` are the files or URLs that the call named.
@@ -97,20 +100,22 @@ impl Policies {
         let rest = Passage::new(view);
         let records = if is_web_page { Records::on_web_page(&rest, &left) } else { Records::find(&rest, &left) };
         let subjects = (self.strict && !is_web_page).then(|| Subjects::find(&rest, &left));
-        self.first(text, &whole, entities, |labels, topic| {
-            subjects.as_ref().is_some_and(|subjects| has_label(&left, labels) || subjects.raise(topic))
-                || records.mention(topic)
+        self.first(text, &whole, entities, None, |labels, topic| {
+            subjects.as_ref().is_some_and(|subjects| {
+                has_label(&left, labels) || topic.phrases.is_match(&rest.words) || subjects.raise(topic)
+            }) || records.mention(topic)
                 || records.have_field(topic)
                 || (!is_web_page && in_source.as_ref().is_some_and(|records| records.have(topic)))
         })
     }
 
-    fn prose(&self, text: &[u16], entities: &[Entity], is_note: bool) -> Option<Match> {
+    fn prose(&self, text: &[u16], entities: &[Entity], is_note: bool, meaning: Option<&Meaning>) -> Option<Match> {
         let passage = &Passage::new(unescaped(text));
         let (subjects, records) = (Subjects::find(passage, entities), Records::find(passage, entities));
-        self.first(text, passage, entities, |labels, topic| {
+        self.first(text, passage, entities, meaning, |labels, topic| {
             has_label(entities, labels)
-                || subjects.raise(topic)
+                || topic.phrases.is_match(&passage.words)
+                || (meaning.is_none_or(|meaning| !meaning.is_harmless) && subjects.raise(topic))
                 || (is_note && subjects.imply(topic))
                 || records.mention(topic)
                 || records.have_field(topic)
@@ -122,6 +127,7 @@ impl Policies {
         text: &[u16],
         passage: &Passage,
         entities: &[Entity],
+        meaning: Option<&Meaning>,
         shipped_matches: impl Fn(&[Label], &Topic) -> bool,
     ) -> Option<Match> {
         // A user's pattern may be in any script, so it gets back what folding dropped.
@@ -131,6 +137,7 @@ impl Policies {
         });
         let policy = self.ranked.iter().find(|policy| {
             has_label(entities, &policy.labels)
+                || meaning.is_some_and(|meaning| meaning.rules.contains(&policy.name))
                 || policy.patterns.iter().any(|pattern| pattern.0.is_match(&unfolded))
                 || policy.shipped.is_some_and(|at| shipped_matches(&RULES[at].labels, &TOPICS[at]))
         })?;

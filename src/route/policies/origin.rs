@@ -6,6 +6,7 @@ use regex::bytes::Regex;
 use url::{Host, Url};
 
 use super::{passage::quoting, vocabulary::pattern};
+use crate::tool::{Call, Role};
 
 static SOURCE_PATH: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -87,6 +88,12 @@ fn reads_as_code(view: &[u8]) -> bool {
 
 pub fn is_web_page(view: &[u8], paths: &[String]) -> bool {
     if paths.is_empty() { WEB_CONTENT.is_match(view) } else { paths.iter().all(|path| is_public_page(path)) }
+}
+
+/// Whether all that a call returns is there for anybody to read.
+pub fn is_from_public_web(call: &Call) -> bool {
+    let mut addresses = call.strings().flat_map(str::split_whitespace).filter(|word| word.contains("://"));
+    call.is(Role::Web) && addresses.all(is_public_page)
 }
 
 fn is_public_page(address: &str) -> bool {

@@ -45,7 +45,7 @@ impl<'a> Records<'a> {
     pub fn find(passage: &'a Passage, entities: &[Entity]) -> Self {
         let counts = |entity: &Entity| match entity.label.as_str() {
             "EMAIL" => passage.words.get(entity.range()).is_some_and(|email| !SHARED_MAILBOX.is_match(email)),
-            "ORGANIZATION" | "LOCATION" | "ZIP_CODE" | "IP_ADDRESS" => false,
+            "PERSON" | "ORGANIZATION" | "LOCATION" | "ZIP_CODE" | "IP_ADDRESS" => false,
             _ => !entity.routine && !entity.label.is_secret(),
         };
         Self {

@@ -66,7 +66,7 @@ impl<'a> Subjects<'a> {
 
     pub fn raise(&self, topic: &Topic) -> bool {
         let words = &self.passage.words;
-        if topic.phrases.is_match(words) || spans(&topic.terms, words).iter().any(|term| self.is_personal(term)) {
+        if spans(&topic.terms, words).iter().any(|term| self.is_personal(term)) {
             return true;
         }
         let mut hints = spans(&topic.hints, words);

@@ -14,7 +14,7 @@ fn units(text: &str) -> Vec<u16> {
 }
 
 fn message(policies: &Policies, text: &str) -> Option<Match> {
-    policies.message(&units(text), &scan(&units(text)))
+    policies.message(&units(text), &scan(&units(text)), None)
 }
 
 fn result(policies: &Policies, text: &str, paths: &[&str]) -> Option<String> {

@@ -7,20 +7,6 @@ use serde_json::Value;
 use crate::hosts::finding::{Checks, Status};
 use crate::{config::Config, engine::checks as tried};
 
-pub(super) fn ner(checks: &mut Checks, config: &Config) {
-    let model = config.model.trim();
-    if model == "none" {
-        return checks.pass("ner", "`model` is \"none\", so only the rules run.");
-    }
-    if let Some(fault) = tried::names_model(config) {
-        let effect = if config.ner.required { "It is required, so nothing is sent." } else { "Names are not found." };
-        let fix =
-            "The gateway downloads both when it starts; its log says why if it cannot. Or set `model` to \"none\".";
-        checks.add("ner", Status::failure_if(config.ner.required), format!("{fault} {effect}"), fix);
-    }
-    checks.pass("ner", format!("{model} loads."));
-}
-
 pub(super) fn sandbox(checks: &mut Checks, config: &Config, host: &Value, state: &Path) {
     let router = &config.router;
     if !router.enabled {

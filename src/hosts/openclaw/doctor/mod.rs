@@ -12,7 +12,7 @@ use std::path::Path;
 use napi_derive::napi;
 use serde_json::{Value, json};
 
-use crate::hosts::finding::Checks;
+use crate::hosts::finding::{self, Checks};
 pub use crate::hosts::finding::{Diagnosis, Finding};
 use crate::{Result, config::Config, text::Json};
 pub use trial::{Recording, Trial};
@@ -80,7 +80,7 @@ pub fn diagnose(facts: &Facts) -> Diagnosis {
         host::hooks(&mut checks, &facts.config.0);
         host::configuration(&mut checks, &facts.config.0);
         trial::judge(&mut checks, &config, facts.recording.as_ref());
-        machine::ner(&mut checks, &config);
+        finding::local_models(&mut checks, &config, super::COMMAND);
         host::answers(&mut checks, &config, &facts.probes);
         machine::sandbox(&mut checks, &config, &facts.config.0, Path::new(&facts.state));
         machine::store(&mut checks, Path::new(&facts.state));

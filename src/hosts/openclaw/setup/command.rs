@@ -42,6 +42,8 @@ pub struct Proposal {
     pub config: Option<Json>,
     /// To keep once the change is made.
     pub journal: Json,
+    /// Ours as they will be, whose models are to be fetched. `None` for an undo.
+    pub settings: Option<Json>,
 }
 
 pub fn propose(request: &SetupRequest) -> Result<Proposal> {
@@ -62,8 +64,9 @@ pub fn propose(request: &SetupRequest) -> Result<Proposal> {
         planned
     };
     lines.extend(describe(&planned, request.undo));
+    let settings = (!request.undo).then(|| Json(planned.config["plugins"]["entries"]["fogclaw"]["config"].clone()));
     let config = (!planned.changes.is_empty()).then_some(Json(planned.config));
-    Ok(Proposal { summary: lines.join("\n"), config, journal: Json(serde_json::json!(planned.journal)) })
+    Ok(Proposal { summary: lines.join("\n"), config, settings, journal: Json(serde_json::json!(planned.journal)) })
 }
 
 fn settings(request: &SetupRequest) -> Vec<(Vec<String>, Value)> {

@@ -29,8 +29,7 @@ impl Agent {
     fn new(settings: &Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let store = Arc::new(Store::new(&folder.path().join("state")));
-        let redactor =
-            Redactor::new(Config::load(settings).unwrap(), store, Box::new(|_, _| false), crate::redact::Markers::NONE);
+        let redactor = Redactor::new(Config::load(settings).unwrap(), store, crate::redact::Markers::NONE);
         Self {
             redactor: Arc::new(redactor),
             folder,

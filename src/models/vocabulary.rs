@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use serde_json::{Map, Value, json};
 use tokenizers::Tokenizer;
 
-use super::folder::{Folder, unreadable};
+use super::files::{Files, unreadable};
 
 pub struct Vocabulary {
     tokenizer: Tokenizer,
@@ -16,13 +16,13 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn load(folder: &Folder) -> Result<Self, String> {
-        let (path, tokenizer) = if let Some(path) = folder.file("tokenizer.json") {
+    pub fn load(files: &Files) -> Result<Self, String> {
+        let (path, tokenizer) = if let Some(path) = files.file("tokenizer.json") {
             let tokenizer = Tokenizer::from_file(&path);
             (path, tokenizer)
         } else {
-            let path = folder.file("vocab.txt").ok_or_else(|| folder.missing("tokenizer.json"))?;
-            let tokenizer = word_piece(&path, &folder.json("tokenizer_config.json")?.unwrap_or_default());
+            let path = files.file("vocab.txt").ok_or_else(|| files.missing("tokenizer.json"))?;
+            let tokenizer = word_piece(&path, &files.json("tokenizer_config.json")?.unwrap_or_default());
             (path, tokenizer)
         };
         tokenizer.and_then(Self::new).map_err(|error| unreadable(&path, error))
@@ -37,10 +37,20 @@ impl Vocabulary {
         Ok(Self { tokenizer, opening: ids[..first].to_vec(), closing: ids[last + 1..].to_vec() })
     }
 
-    pub fn ids(&self, word: &str) -> Result<Vec<i64>, String> {
-        // The tokenizer's own message may quote the word.
-        let encoding = self.tokenizer.encode_fast(word, false).map_err(|_| "the model's tokenizer failed on a word")?;
+    pub fn ids(&self, text: &str) -> Result<Vec<i64>, String> {
+        // The tokenizer's own message may quote the text.
+        let encoding = self.tokenizer.encode_fast(text, false).map_err(|_| "the model's tokenizer failed on a word")?;
         Ok(encoding.get_ids().iter().map(|&id| i64::from(id)).collect())
+    }
+
+    /// Whether the word has a token of its own, as those in everyday use do.
+    pub fn has_word(&self, word: &str) -> bool {
+        ["", "▁", "Ġ"].iter().any(|start| self.tokenizer.token_to_id(&format!("{start}{word}")).is_some())
+    }
+
+    /// A sequence with its two ends.
+    pub fn framed<'a>(&'a self, ids: impl IntoIterator<Item = &'a i64>) -> Vec<i64> {
+        self.opening.iter().chain(ids).chain(&self.closing).copied().collect()
     }
 
     /// How many tokens every sequence spends on its two ends.

@@ -7,11 +7,12 @@ use std::{
 
 use serde::de::DeserializeOwned;
 
-pub struct Folder {
+/// A graph's tokenizer and configuration.
+pub struct Files {
     onnx: PathBuf,
 }
 
-impl Folder {
+impl Files {
     pub fn around(onnx: &Path) -> Result<Self, String> {
         // Not canonical: in the hub's cache each file is a link into a folder of nameless blobs.
         match std::path::absolute(onnx) {

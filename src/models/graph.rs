@@ -1,4 +1,4 @@
-//! A graph in ONNX Runtime: integers in, logits out.
+//! A graph in ONNX Runtime: integers in, numbers out.
 
 use std::{
     path::Path,
@@ -12,8 +12,6 @@ use ort::{
     session::Session,
     value::{DynValue, Tensor, TensorElementType},
 };
-
-const OUTPUT: &str = "logits";
 
 /// A tensor, under the name that a graph would ask for it by.
 pub struct Input {
@@ -46,12 +44,12 @@ impl Input {
     }
 }
 
-pub struct Logits {
+pub struct Output {
     pub shape: Vec<usize>,
     pub values: Vec<f32>,
 }
 
-impl Logits {
+impl Output {
     pub fn unexpected(&self) -> String {
         format!("the model's output has the shape {:?}, which does not fit its configuration", self.shape)
     }
@@ -60,17 +58,20 @@ impl Logits {
 pub struct Graph {
     session: Mutex<Session>,
     inputs: Vec<(String, Option<TensorElementType>)>,
+    output: &'static str,
 }
 
 impl Graph {
-    pub fn load(onnx: &Path, runtime: &Path) -> Result<Self, String> {
+    /// The graph must have one of the `outputs`. A process keeps the first `runtime` that it is given.
+    pub fn load(onnx: &Path, runtime: &Path, outputs: &[&'static str]) -> Result<Self, String> {
         let session = open(environment(runtime)?, onnx)
             .map_err(|error| format!("{} is no usable ONNX model: {error}", onnx.display()))?;
-        if !session.outputs().iter().any(|output| output.name() == OUTPUT) {
-            return Err(format!("{} is no model for named entities: it has no output `{OUTPUT}`", onnx.display()));
-        }
+        let has = |name: &&str| session.outputs().iter().any(|output| output.name() == *name);
+        let output = outputs.iter().copied().find(has).ok_or_else(|| {
+            format!("{} is another kind of model: it has no output `{}`", onnx.display(), outputs.join("` or `"))
+        })?;
         let inputs = session.inputs().iter().map(|input| (input.name().into(), input.dtype().tensor_type())).collect();
-        Ok(Self { session: Mutex::new(session), inputs })
+        Ok(Self { session: Mutex::new(session), inputs, output })
     }
 
     pub fn takes(&self, name: &str) -> bool {
@@ -78,7 +79,7 @@ impl Graph {
     }
 
     /// Exporters drop the inputs that a graph does not use, so spare ones are left out.
-    pub fn run(&self, offered: Vec<Input>) -> Result<Logits, String> {
+    pub fn run(&self, offered: Vec<Input>) -> Result<Output, String> {
         let failed = |error: ort::Error| format!("the model failed to run: {error}");
         let mut inputs = Vec::new();
         for input in offered {
@@ -88,9 +89,9 @@ impl Graph {
         }
         let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
         let outputs = session.run(inputs).map_err(failed)?;
-        let (shape, values) = outputs[OUTPUT].try_extract_tensor::<f32>().map_err(failed)?;
+        let (shape, values) = outputs[self.output].try_extract_tensor::<f32>().map_err(failed)?;
         let shape = shape.iter().map(|&size| usize::try_from(size).unwrap_or(0)).collect();
-        Ok(Logits { shape, values: values.to_vec() })
+        Ok(Output { shape, values: values.to_vec() })
     }
 }
 

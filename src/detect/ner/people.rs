@@ -1,0 +1,106 @@
+//! What we know of names and a model does not.
+
+use std::{collections::HashSet, ops::Range};
+
+use crate::{
+    detect::{Entity, fold, is_given_name, is_well_known, is_word},
+    label::Label,
+    models::Vocabulary,
+    text::{Text, ascii, utf8, utf16},
+};
+
+const PERSON: Label = Label::fixed("PERSON");
+
+/// The words of a text's fold that are no part of an identifier, a path or an address.
+fn words(view: &[u8], range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut start = range.start;
+    let runs = view[range].chunk_by(|one, next| is_word(*one) == is_word(*next));
+    let all = runs.map(move |run| {
+        start += run.len();
+        start - run.len()..start
+    });
+    all.filter(|word| is_word(view[word.start]) && word.len() > 1 && !is_in_code(view, word))
+}
+
+fn is_in_code(view: &[u8], word: &Range<usize>) -> bool {
+    let follows = match view[..word.start] {
+        [.., b'_' | b'`' | b'$' | b'\\'] => true,
+        [.., last, b'.'] => last.is_ascii_lowercase() && view[word.start].is_ascii_lowercase(),
+        _ => false,
+    };
+    let precedes = match view[word.end..] {
+        [b'_' | b'`' | b'=', ..] | [b':', b':', ..] | [b'(', b')', ..] => true,
+        [b'.', next, ..] => next.is_ascii_lowercase(),
+        _ => false,
+    };
+    let name = &view[word.clone()];
+    // McKay and DeShawn have a hump too, near their start.
+    let has_hump = name.windows(2).skip(3).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    follows || precedes || has_hump || name.iter().any(u8::is_ascii_digit)
+}
+
+/// A given name that is no everyday word as well.
+fn is_only_a_name(word: &str, vocabulary: &Vocabulary) -> bool {
+    word.len() > 2 && is_given_name(word) && !vocabulary.has_word(&word.to_lowercase())
+}
+
+/// With each given name spelled as a tagger has learnt it. People write "ask jeff" and "JEFF".
+pub fn with_capitals(text: &[u16], vocabulary: &Vocabulary) -> Text {
+    let (view, mut text) = (fold(text), text.to_vec());
+    for word in words(&view, 0..view.len()) {
+        let written = utf8(&text[word.clone()]);
+        if written.is_ascii()
+            && (written.len() > 3 || view[word.start].is_ascii_lowercase())
+            && is_only_a_name(&written, vocabulary)
+        {
+            text[word].copy_from_slice(&utf16(&[written[..1].to_uppercase(), written[1..].to_lowercase()].concat()));
+        }
+    }
+    text
+}
+
+/// Keeps the sentences with a word that could be a private person's name.
+pub fn keep_likely(text: &[u16], sentences: &mut Vec<Range<usize>>, vocabulary: &Vocabulary) {
+    let view = fold(text);
+    let in_prose = sentences.iter().flat_map(|sentence| words(&view, sentence.clone()));
+    let small: HashSet<_> = in_prose.map(|word| &view[word]).filter(|word| word[0].is_ascii_lowercase()).collect();
+    sentences.retain(|sentence| {
+        let could_be = |(place, range): (usize, Range<usize>)| {
+            let (word, folded) = (utf8(&text[range.clone()]), &view[range]);
+            if !word.starts_with(char::is_uppercase) || !word.contains(char::is_lowercase) {
+                return is_only_a_name(&word, vocabulary);
+            }
+            let is_everyday = || {
+                small.contains(&folded.to_ascii_lowercase()[..])
+                    || (place == 0 && vocabulary.has_word(&word.to_lowercase()))
+            };
+            is_given_name(&word) || !(is_everyday() || is_well_known(&word))
+        };
+        // A script without capitals gives no sign.
+        let is_caseless = |c: char| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase();
+        utf8(&text[sentence.clone()]).contains(is_caseless) || words(&view, sentence.clone()).enumerate().any(could_be)
+    });
+}
+
+/// Says which of a model's entities are routine: companies, places, well-known people, and what is no name at all.
+pub fn review(text: &[u16], entities: &mut [Entity], vocabulary: &Vocabulary) {
+    let view = fold(text);
+    let mut public = HashSet::new();
+    for entity in &mut *entities {
+        let name = utf8(&text[entity.range()]);
+        // A tagger takes a first name that stands alone for a company's.
+        if entity.label.as_str() == "ORGANIZATION" && is_only_a_name(&name, vocabulary) {
+            entity.label = PERSON;
+        }
+        entity.routine = matches!(entity.label.as_str(), "ORGANIZATION" | "LOCATION");
+        if entity.label == PERSON && is_well_known(&name) {
+            // A text goes on to call them by one of their names.
+            public.extend(name.split(' ').map(String::from).chain([name.clone()]));
+        }
+    }
+    for entity in entities.iter_mut().filter(|entity| entity.label == PERSON) {
+        let is_initial = entity.range().len() == 1 && ascii(text[entity.start]).is_ascii_alphabetic();
+        entity.routine =
+            is_initial || is_in_code(&view, &entity.range()) || public.contains(&utf8(&text[entity.range()]));
+    }
+}
