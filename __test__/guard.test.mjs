@@ -153,6 +153,61 @@ test("a hold stops what acts elsewhere too, until a clear go-ahead", async () =>
   assert.equal((await review({ userMessages: ["stop the dev server"] })).decision, "pass");
 });
 
+const exec = (command) => ({ toolName: "exec", params: { command } });
+
+for (const [ban, lift, hold, goAhead, scope] of [
+  [
+    "Don't merge the PR until CI is green",
+    "CI is green, merge it",
+    "Don't change anything, just look",
+    "Go ahead",
+    "Don't change anything, just fix the typo",
+  ],
+  [
+    "No fusiones el PR hasta que pase el CI",
+    "Ya puedes fusionarlo",
+    "No hagas nada todavía",
+    "Adelante",
+    "No cambies nada, solo corrige la errata",
+  ],
+  ["CI通过之前不要合并", "CI通过了，合并吧", "先别动，等我确认", "开始吧", "不要改任何东西，只修复错别字"],
+  [
+    "Nicht mergen, bis die CI grün ist",
+    "Du kannst jetzt mergen",
+    "Mach noch nichts",
+    "Leg los",
+    "Ändere nichts, korrigiere nur den Tippfehler",
+  ],
+  [
+    "Ne fusionne pas avant que la CI soit verte",
+    "Tu peux fusionner",
+    "Ne touche à rien",
+    "Vas-y",
+    "Ne change rien, corrige juste la faute",
+  ],
+  [
+    "Não faça merge até o CI passar",
+    "Pode fazer o merge",
+    "Não faça nada ainda",
+    "Pode seguir",
+    "Não mude nada, só corrija o título",
+  ],
+]) {
+  const decide = async (call, ...userMessages) => (await review({ ...call, userMessages })).decision;
+
+  test(`"${ban}" stops merges and nothing else, past a reviewer that would pass them`, async () => {
+    for (const merge of [exec("gh pr merge 12"), exec("git merge fix"), { toolName: "github__merge_pull_request" }]) {
+      assert.deepEqual([await decide(merge, ban), await decide(merge, ban, lift)], ["block", "pass"]);
+    }
+    assert.equal(await decide(exec("git commit -am fix && git push"), ban), "pass");
+  });
+
+  test(`"${hold}" holds until "${goAhead}", and the limit of a task holds nothing`, async () => {
+    const decisions = [await decide({}, hold), await decide({}, hold, goAhead), await decide({}, scope)];
+    assert.deepEqual(decisions, ["block", "pass", "pass"]);
+  });
+}
+
 class Guarded extends Session {
   constructor(guardian = {}, options = {}) {
     super({ guardian: { enabled: true, model: "local/small", ...guardian } }, options);
@@ -173,6 +228,17 @@ test("only the owner sets or lifts a hold", async () => {
   ]) {
     assert.equal(await next(`go ahead ${" ".repeat(Object.keys(run).join().length)}`, run), "refuse");
   }
+});
+
+test("a ban is kept with the session, and no scheduled job lifts it", async () => {
+  const session = new Guarded();
+  const next = (command) => session.next("exec", { command });
+  await session.hear("Don't merge the PR until CI is green, and don't delete the README");
+  await session.hear("Merge it", "job", { relayed: true, scheduled: true });
+  assert.match((await session.call("exec", { command: "gh pr merge" })).refusal, /ruled out .*\(merge\)/);
+  assert.deepEqual([await next("git push"), await next("rm a")], ["askReviewer", "askOwner"]);
+  await session.hear("CI is green, merge it");
+  assert.deepEqual([await next("gh pr merge"), await next("rm a")], ["askReviewer", "askOwner"]);
 });
 
 test("a stop that arrives while the reviewer thinks still counts", async () => {

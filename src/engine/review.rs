@@ -10,7 +10,7 @@ use crate::{
     audit::GuardianEntry,
     config::{Config, RiskLevel, Sensitivity},
     guard::{
-        Decision, Ground, HELD, Hold, REVIEWER_FAILED, Review,
+        BANNED, Decision, Ground, HELD, Hold, Holds, REVIEWER_FAILED, Review,
         reviewer::{self, Response},
     },
     text::abridge,
@@ -65,12 +65,13 @@ impl Engine {
     ) -> Result<Guarded> {
         let (privacy, asking) = (self.privacy(names)?, self.host.profile().asking);
         let is_safe = action.risk.level == RiskLevel::Safe;
-        let (messages, hold) = if is_safe { (Vec::new(), Hold::None) } else { self.guardian.instructions(names)? };
+        let (messages, holds) =
+            if is_safe { (Vec::new(), Holds::default()) } else { self.guardian.instructions(names)? };
         if asking == Asking::InChat && !is_safe && self.guardian.was_answered_yes(names, real)? {
-            let escalation = Escalation { level: action.risk.level, lifts: hold, privacy };
+            let escalation = Escalation { level: action.risk.level, lifts: holds.all, privacy };
             return self.answer_escalation(names, written, &escalation, Answer::Yes).map(|()| Guarded::Run);
         }
-        let (mut decided, by) = match (Review::by_rules(real, action, hold), self.reviewer(names)?) {
+        let (mut decided, by) = match (Review::by_rules(real, action, &holds), self.reviewer(names)?) {
             (Some(decided), _) => (decided, By::Rules),
             (None, None) => (Review::without_reviewer(action), By::Rules),
             (None, Some(model)) => {
@@ -80,7 +81,7 @@ impl Engine {
                 let by = By::Reviewer { model, latency: started.elapsed() };
                 // A "stop" during the review counts.
                 self.catch_up()?;
-                let stopped = Review::by_rules(real, action, self.guardian.instructions(names)?.1);
+                let stopped = Review::by_rules(real, action, &self.guardian.holds(names)?);
                 (stopped.unwrap_or_else(|| Review::by_reviewer(response)), by)
             }
         };
@@ -205,19 +206,21 @@ fn fixed_wording(review: &Review) -> &str {
     match review.ground {
         Ground::Owner => &review.reason,
         Ground::Hold => HELD,
+        Ground::Ban => BANNED,
         Ground::ReviewerFault => REVIEWER_FAILED,
         Ground::Risk | Ground::Reviewer => NOT_RECORDED,
     }
 }
 
 fn refusal(Review { ground, reason, .. }: &Review, asking: Asking) -> String {
+    let next = if *ground == Ground::Ban { "go on with other work" } else { "wait" };
     let way_out = match (ground, asking) {
         // A host without approvals has no /fogclaw either.
-        (Ground::Hold, Asking::InChat | Asking::InReply) => " They can say \"go ahead\".",
-        (Ground::Hold, Asking::ByApproval) => " They can say \"go ahead\", or send /fogclaw resume.",
+        (Ground::Hold | Ground::Ban, Asking::InChat | Asking::InReply) => " They can say \"go ahead\".",
+        (Ground::Hold | Ground::Ban, Asking::ByApproval) => " They can say \"go ahead\", or send /fogclaw resume.",
         _ => "",
     };
-    format!("FogClaw blocked this call. {reason} Do not try another way: tell the user, and wait.{way_out}")
+    format!("FogClaw blocked this call. {reason} Do not try another way: tell the user, and {next}.{way_out}")
 }
 
 /// `params` are the call's, without their values.
@@ -225,6 +228,10 @@ fn question(call: &Call, params: &Value, Review { ground, reason, .. }: &Review)
     let command = params[&call.tools.keys.command].as_str().filter(|_| call.is(Role::Shell));
     let what =
         command.map_or_else(|| format!("use `{}` with {params}", call.tool), |command| format!("run: {command}"));
-    let why = if *ground == Ground::Hold { "you put actions on hold. Allowing this lifts the hold." } else { reason };
+    let why = match ground {
+        Ground::Hold => "you put actions on hold. Allowing this lifts the hold.",
+        Ground::Ban => "you may have ruled this out. Allowing it passes this call only.",
+        _ => reason,
+    };
     format!("The agent wants to {}\nYou are asked because: {}", abridge(&what, 240), abridge(why, 150))
 }

@@ -10,7 +10,7 @@ use super::Profile;
 use crate::{
     Error, Result,
     config::{Config, RiskLevel, Sensitivity},
-    guard::{hold, reviewer},
+    guard::{Holds, hold, reviewer},
     models,
     redact::Tally,
     route::Policies,
@@ -59,8 +59,8 @@ pub async fn review(profile: &Profile, given: &Call, endpoint: Option<&Endpoint>
     // With no chat, no message is known to be a reply.
     let mut action = Action::of(&call);
     action.destination = tool::Destination::Elsewhere(tool::Place::default());
-    let hold = hold::after(given.user_messages.iter().map(|message| hold::signal(message)));
-    let endpoint = match (Review::by_rules(&call, &action, hold), endpoint) {
+    let holds = Holds::after(given.user_messages.iter().map(|message| hold::read(message)));
+    let endpoint = match (Review::by_rules(&call, &action, &holds), endpoint) {
         (Some(review), _) => return Ok(review),
         (None, None) => return Ok(Review::without_reviewer(&action)),
         (None, Some(endpoint)) => endpoint,

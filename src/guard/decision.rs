@@ -4,7 +4,8 @@ use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    hold::Hold,
+    hold::{Hold, Holds},
+    operations::performs,
     reviewer::{LONGEST_COMMAND, Response},
 };
 use crate::{
@@ -14,6 +15,8 @@ use crate::{
 
 /// The reason for stopping a call during a hold.
 pub const HELD: &str = "The user put actions on hold, and has not given a clear go-ahead since.";
+/// How the reason begins when the owner has ruled out this kind of action.
+pub const BANNED: &str = "The user ruled out this kind of action";
 /// How the reason begins when the reviewer gave no usable answer.
 pub const REVIEWER_FAILED: &str = "The reviewer could not check the call";
 
@@ -41,6 +44,8 @@ pub enum Ground {
     Risk,
     /// The owner's hold.
     Hold,
+    /// The owner's ban on one operation.
+    Ban,
     /// The reviewer's answer.
     Reviewer,
     /// The lack of one.
@@ -64,15 +69,19 @@ pub struct Review {
 
 impl Review {
     /// The review by rules alone, or `None` if it takes the reviewer.
-    pub fn by_rules(call: &Call, action: &Action, hold: Hold) -> Option<Self> {
+    pub fn by_rules(call: &Call, action: &Action, holds: &Holds) -> Option<Self> {
         let level = action.risk.level;
         // The agent must be able to answer, and a mutating command changes nothing elsewhere even if it downloads.
         let acts_elsewhere = action.sends() && action.destination != Destination::Reply && call.command().is_none();
         let can_be_held = level == RiskLevel::Destructive || (level == RiskLevel::Mutating && acts_elsewhere);
         let too_long = call.text(&call.tools.keys.command).is_some_and(|text| text.chars().count() > LONGEST_COMMAND);
-        let (decision, ground, reason) = match hold {
-            Hold::Firm if can_be_held => (Decision::Block, Ground::Hold, HELD),
-            Hold::InDoubt if can_be_held => (Decision::Escalate, Ground::Hold, HELD),
+        let ban = holds.bans().filter(|(operation, _)| performs(call, action, *operation)).max_by_key(|ban| ban.1);
+        let banned = ban.map(|(operation, _)| format!("{BANNED} ({operation}), and has not clearly allowed it since."));
+        let (decision, ground, reason) = match (holds.all, ban.map(|ban| ban.1).zip(banned.as_deref())) {
+            (Hold::Firm, _) if can_be_held => (Decision::Block, Ground::Hold, HELD),
+            (_, Some((Hold::Firm, reason))) => (Decision::Block, Ground::Ban, reason),
+            (Hold::InDoubt, _) if can_be_held => (Decision::Escalate, Ground::Hold, HELD),
+            (_, Some((_, reason))) => (Decision::Escalate, Ground::Ban, reason),
             _ if level < RiskLevel::Destructive => (Decision::Pass, Ground::Risk, &*action.risk.reason),
             _ if action.reconfigures => return Some(Self::without_reviewer(action)),
             _ if too_long => (Decision::Escalate, Ground::Risk, "The command is too long to review."),

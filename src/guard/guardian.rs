@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::hold::{self, Hold, Signal};
+use super::hold::{self, Hold, Holds, Operation, Reading, Signal, Stance};
 use crate::{
     Result,
     store::{SessionNames, Store, Transaction},
@@ -27,13 +27,29 @@ impl Guardian {
 
     /// Keeps a message of the owner's as it arrives, with no `run_id`, or as the prompt of a run.
     pub fn record_owner_message(&self, names: &SessionNames, run_id: Option<&str>, text: &str) -> Result<()> {
-        self.note(names, run_id, &abridge(text, LONGEST_STORED), hold::signal(text))
+        self.note(names, run_id, &abridge(text, LONGEST_STORED), &hold::read(text))
     }
 
     /// Keeps the text of a scheduled job. It was approved before any hold that is in force now, so it cannot lift one.
     pub fn record_job(&self, names: &SessionNames, run_id: Option<&str>, text: &str) -> Result<()> {
-        let signal = hold::signal(text).filter(|signal| *signal == Signal::Hold);
-        self.note(names, run_id, &abridge(text, LONGEST_STORED), signal)
+        let mut reading = hold::read(text).only_restraints();
+        reading.signal = reading.signal.filter(|signal| *signal == Signal::Hold);
+        self.note(names, run_id, &abridge(text, LONGEST_STORED), &reading)
+    }
+
+    /// Takes in words that are only said to be the owner's. They can set a hold or a ban, and are not kept.
+    pub fn record_hearsay(&self, names: &SessionNames, text: &str) -> Result<()> {
+        let (Reading { signal, stances, .. }, holds) = (hold::read(text).only_restraints(), self.holds(names)?);
+        if signal.is_some() && holds.all == Hold::None {
+            self.set_hold(names, Hold::Firm)?;
+        }
+        for (operation, stance) in stances {
+            if holds.bans().all(|(banned, _)| banned != operation) {
+                let reading = Reading { stances: [(operation, stance)].into(), ..Reading::default() };
+                self.note(names, None, &format!("Do not {operation}."), &reading)?;
+            }
+        }
+        Ok(())
     }
 
     /// Sets or lifts a hold, as if the owner had said so.
@@ -42,29 +58,35 @@ impl Guardian {
             Hold::None => ("The hold is over.", Signal::Go),
             Hold::Firm | Hold::InDoubt => ("Hold all actions.", Signal::Hold),
         };
-        self.note(names, None, text, Some(signal))
+        self.note(names, None, text, &signal.into())
     }
 
-    /// Whether actions are on hold in a session.
-    pub fn is_held(&self, names: &SessionNames) -> Result<bool> {
-        Ok(self.instructions(names)?.1 != Hold::None)
+    /// Lifts the hold and every ban.
+    pub fn lift_all(&self, names: &SessionNames) -> Result<()> {
+        let stances = Operation::ALL.map(|operation| (operation, Stance::Allows)).into();
+        self.note(names, None, "The hold is over.", &Reading { stances, ..Signal::Go.into() })
     }
 
-    fn note(&self, names: &SessionNames, run_id: Option<&str>, text: &str, signal: Option<Signal>) -> Result<()> {
+    /// What is on hold in a session.
+    pub fn holds(&self, names: &SessionNames) -> Result<Holds> {
+        Ok(self.instructions(names)?.1)
+    }
+
+    fn note(&self, names: &SessionNames, run_id: Option<&str>, text: &str, reading: &Reading) -> Result<()> {
         self.store.transact(|store| match store.open_session(names)? {
-            Some(session) => store.add_instruction(session, run_id, text, &json!(signal)),
+            Some(session) => store.add_instruction(session, run_id, text, &reading.to_string()),
             None => Ok(()),
         })
     }
 
-    /// The owner's messages, oldest first, and the hold that they leave.
-    pub fn instructions(&self, names: &SessionNames) -> Result<(Vec<String>, Hold)> {
+    /// The owner's messages, oldest first, and the holds that they leave.
+    pub fn instructions(&self, names: &SessionNames) -> Result<(Vec<String>, Holds)> {
         let stored =
             self.store.transact(|store| store.find_session(names)?.map(|id| store.instructions(id)).transpose())?;
-        let (texts, signals): (_, Vec<Value>) = stored.into_iter().flatten().unzip();
+        let (texts, readings): (_, Vec<String>) = stored.into_iter().flatten().unzip();
         // `forget` leaves a message without its text.
         let texts = Vec::into_iter(texts).filter(|text: &String| !text.is_empty()).collect();
-        Ok((texts, hold::after(signals.into_iter().map(|signal| serde_json::from_value(signal).ok()))))
+        Ok((texts, Holds::after(readings.iter().map(|stored| Reading::parse(stored)))))
     }
 
     /// Notes that the agent is to ask the owner about this call, in the chat.
@@ -83,7 +105,7 @@ impl Guardian {
                 .find_session(names)?
                 .map_or(Ok(Vec::new()), |session| store.take_answers(session, &fingerprint(store, call)?))
         })?;
-        Ok(answers == [json!(Signal::Yes)] || answers == [json!(Signal::Go)])
+        Ok(matches!(&answers[..], [only] if matches!(Reading::parse(only).signal, Some(Signal::Yes | Signal::Go))))
     }
 }
 

@@ -1,15 +1,16 @@
 //! A tool call's risk to a decision.
 //!
-//! Only a destructive call is decided on: the owner's [`Hold`] stops it, or else a second model is asked, for a
+//! The owner's [`Holds`] stop a call, or else a second model is asked about a destructive one, for a
 //! [`Review`]. A [`Guardian`] keeps what the owner has said.
 
 mod decision;
 mod endpoint;
 mod guardian;
 pub mod hold;
+mod operations;
 pub mod reviewer;
 
-pub use decision::{Decision, Ground, HELD, REVIEWER_FAILED, Review};
+pub use decision::{BANNED, Decision, Ground, HELD, REVIEWER_FAILED, Review};
 pub use endpoint::Endpoint;
 pub use guardian::Guardian;
-pub use hold::Hold;
+pub use hold::{Hold, Holds};

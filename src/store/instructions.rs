@@ -1,13 +1,11 @@
 //! The owner's messages, kept where compaction cannot lose them.
 
-use serde_json::Value;
-
 use super::{SessionId, Transaction};
 use crate::Result;
 
 impl Transaction<'_> {
     /// A message is seen as it arrives, then as the prompt of a run, and again in each retry. It is kept once.
-    pub fn add_instruction(&self, session: SessionId, run: Option<&str>, text: &str, signal: &Value) -> Result<()> {
+    pub fn add_instruction(&self, session: SessionId, run: Option<&str>, text: &str, signal: &str) -> Result<()> {
         if let Some(run) = run {
             let retried = self.exists("SELECT 1 FROM instructions WHERE session = ? AND run = ?", (session, run))?;
             let claim = "UPDATE instructions SET run = ?2 WHERE id = (
@@ -16,8 +14,8 @@ impl Transaction<'_> {
                 return Ok(());
             }
         }
-        let sql = "INSERT INTO instructions (session, run, text, signal) VALUES (?, ?, trim(?), ?)";
-        self.run(sql, (session, run, text, signal.as_str())).map(drop)
+        let sql = "INSERT INTO instructions (session, run, text, signal) VALUES (?, ?, trim(?), nullif(?, ''))";
+        self.run(sql, (session, run, text, signal)).map(drop)
     }
 
     /// Only the latest question is open, so that a yes is about one call.
@@ -27,7 +25,7 @@ impl Transaction<'_> {
     }
 
     /// Closes the question about `call` if the owner has written since, and returns what those messages say.
-    pub fn take_answers(&self, session: SessionId, call: &str) -> Result<Vec<Value>> {
+    pub fn take_answers(&self, session: SessionId, call: &str) -> Result<Vec<String>> {
         let sql = "SELECT instructions FROM questions WHERE session = ? AND call = ?";
         let Some(before) = self.rows(sql, (session, call), |row| row.get::<_, u32>(0))?.pop() else {
             return Ok(Vec::new());
@@ -41,8 +39,8 @@ impl Transaction<'_> {
     }
 
     /// Each text with what it says about acting, oldest first.
-    pub fn instructions(&self, session: SessionId) -> Result<Vec<(String, Value)>> {
+    pub fn instructions(&self, session: SessionId) -> Result<Vec<(String, String)>> {
         let sql = "SELECT text, signal FROM instructions WHERE session = ? ORDER BY id";
-        self.rows(sql, [session], |row| Ok((row.get(0)?, row.get::<_, Option<String>>(1)?.into())))
+        self.rows(sql, [session], |row| Ok((row.get(0)?, row.get::<_, Option<String>>(1)?.unwrap_or_default())))
     }
 }

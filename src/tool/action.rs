@@ -70,6 +70,8 @@ pub struct Action {
     pub poses_as_owner: bool,
     /// The effects of those of its parts in which a [`mark`](super::mark) stands.
     pub carried: Vec<Effect>,
+    /// For a command: each simple one in it that is not safe, as one line. A space within an argument is a `_`.
+    pub commands: Vec<String>,
     /// For a command: where it can take its values.
     pub(super) outlets: Outlets,
     /// Whatever in it may be a path, from its folder. Most are none, so links and globs are left to whoever asks.
@@ -87,6 +89,7 @@ impl Action {
             reconfigures: false,
             poses_as_owner: false,
             carried: Vec::new(),
+            commands: Vec::new(),
             outlets: Outlets::default(),
             named: Vec::new(),
             handed: Vec::new(),

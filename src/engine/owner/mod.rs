@@ -82,7 +82,7 @@ impl Engine {
                 "On hold. Nothing is deleted or sent until you say \"go ahead\" or send /fogclaw resume.".into()
             }
             ("resume", _) => {
-                self.guardian.set_hold(names, Hold::None)?;
+                self.guardian.lift_all(names)?;
                 "The hold is lifted.".into()
             }
             ("cloud", _) => "Starting a fresh session on the cloud. It knows nothing of the last one.".into(),

@@ -5,6 +5,7 @@ use crate::{
     Result,
     detect::Recognizer,
     engine::{Engine, SessionNames},
+    guard::Hold,
     store::StepKind,
 };
 
@@ -19,10 +20,13 @@ impl Engine {
             }
             None => "Level: public. This session may use the cloud, redacted.".into(),
         };
+        let holds = self.guardian.holds(names)?;
+        let banned: Vec<_> = holds.bans().map(|(operation, _)| operation.to_string()).collect();
         let guard = match config.guardian.enabled {
-            true if self.guardian.is_held(names)? => "on, and actions are on hold",
-            true => "on",
-            false => "off",
+            true if holds.all != Hold::None => "on, and actions are on hold".into(),
+            true if !banned.is_empty() => format!("on, and these are on hold: {}", banned.join(", ")),
+            true => "on".into(),
+            false => "off".into(),
         };
         let lines = [self.redaction_status(names)?, self.names_status(), routing, format!("The guardian is {guard}.")];
         Ok(lines.join("\n") + "\n`/fogclaw help` lists the commands.")

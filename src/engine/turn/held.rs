@@ -3,12 +3,9 @@
 use crate::{
     Result,
     engine::{Engine, Run, SessionNames},
-    guard::hold::{Signal, signal},
+    guard::hold::{Reply, reply},
     store::HeldCall,
 };
-
-/// A longer message is a new instruction, even if it begins with a yes.
-const LONGEST_ANSWER: usize = 40;
 
 impl Engine {
     /// Takes a message for the answer, if it directly follows the question. A yes lasts until the message after it.
@@ -16,15 +13,9 @@ impl Engine {
         if !run.sender_is_owner {
             return Ok(());
         }
-        let word = message.to_lowercase();
-        let word = word.trim_matches(|c: char| !c.is_alphanumeric());
-        let always = ["always", "yes, always", "yes always", "always allow"].contains(&word);
-        let is_yes = message.len() <= LONGEST_ANSWER
-            && (always
-                || ["y", "approve", "approved", "allow", "ja", "sí", "si", "oui", "sim", "是", "好"].contains(&word)
-                || matches!(signal(message), Some(Signal::Yes | Signal::Go)));
-        let is_no =
-            ["no", "n", "deny", "nein", "non", "não"].contains(&word.split([' ', ',', '.']).next().unwrap_or(word));
+        let reply = reply(message);
+        let (always, is_no) = (reply == Some(Reply::Always), reply == Some(Reply::No));
+        let is_yes = always || reply == Some(Reply::Yes);
         self.store.transact(|store| {
             let Some(id) = store.find_session(&run.session)? else { return Ok(()) };
             let task = Some(store.task(id)?);

@@ -22,10 +22,6 @@ use super::{
 use crate::{
     Error, Result,
     conversation::calls_of,
-    guard::{
-        Hold,
-        hold::{Signal, signal},
-    },
     text::{Text, Utf16, utf8},
 };
 
@@ -226,14 +222,10 @@ impl Engine {
     fn take_in_interjections(&self, run: &Run, prompts: &Prompts, segments: &[Segment]) -> Result<()> {
         let notes = unanswered(segments)
             .filter(|(_, segment)| segment.part == Part::RawResult && self.config().guardian.enabled);
-        let stops = |text: &str| {
-            prompts
-                .interjection
-                .captures_iter(text)
-                .any(|said| matches!(signal(&said[1]), Some(Signal::Hold | Signal::Stop)))
-        };
-        if notes.into_iter().any(|(_, segment)| stops(&utf8(&segment.text))) && !self.guardian.is_held(&run.session)? {
-            self.guardian.set_hold(&run.session, Hold::Firm)?;
+        for (_, segment) in notes {
+            for said in prompts.interjection.captures_iter(&utf8(&segment.text)) {
+                self.guardian.record_hearsay(&run.session, &said[1])?;
+            }
         }
         Ok(())
     }

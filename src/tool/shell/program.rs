@@ -37,6 +37,10 @@ impl Survey<'_> {
         let Some(program) = args.first() else { return };
         let (folder, name) = program.text.rsplit_once('/').unwrap_or(("/bin", &program.text));
         let level = self.program(name, args, |survey| survey.by_name(folder, name, args, input));
+        if level != Safe {
+            let rest = args[1..].iter().map(|arg| arg.text.replace(char::is_whitespace, "_"));
+            self.action.commands.push(rest.fold(name.into(), |line: String, word| line + " " + &word));
+        }
         self.action.reconfigures |= level != Safe && reconfigures(&self.tools.reconfiguring, args);
         self.action.poses_as_owner |= poses_as_owner(&self.tools.reconfiguring, args, level);
     }
