@@ -31,13 +31,17 @@ struct Signs {
 }
 
 const GIT: &str = r"git(?: -[Cc] \S+| -\S+)*";
+const MENTIONS: &str =
+    r"(?:echo|printf|grep|rg|cat|mkdir|touch|cp|mv|sed|chmod|shellcheck|pytest|\S+(?: run)? test\S*)";
 /// After one of these, a word such as "commit" in a tool's name is a noun.
 const READING_WORDS: [&str; 9] = ["get", "list", "search", "read", "fetch", "view", "show", "describe", "check"];
 
 static SIGNS: Lazy<BTreeMap<Operation, Signs>> = Lazy::new(|| {
     let entries: BTreeMap<_, Entry> = toml::from_str(include_str!("operations.toml")).expect("the tests parse it");
     let compile = |patterns: &[String]| {
-        let whole = patterns.iter().map(|pattern| format!("^(?:{})(?: |$)", pattern.replace("{git}", GIT)));
+        let whole = patterns
+            .iter()
+            .map(|pattern| format!("^(?:{})(?: |$)", pattern.replace("{git}", GIT).replace("{mentions}", MENTIONS)));
         RegexSet::new(whole.map(|pattern| pattern.replace(r"\S", "[^ ]"))).expect("the tests run them")
     };
     let signs = |entry: Entry| Signs { commands: compile(&entry.commands), unless: compile(&entry.unless), entry };
@@ -56,7 +60,7 @@ pub fn performs(call: &Call, action: &Action, operation: Operation) -> bool {
     } else if call.changes_files() {
         let deletes = action.effects.iter().any(|effect| matches!(effect, Effect::Deletes(_)));
         operation == Operation::Delete && deletes && !call.is(Role::Moves)
-    } else if operation == Operation::Send && (action.destination == Destination::Reply || call.is(Role::Delegates)) {
+    } else if operation == Operation::Send && (action.destination == Destination::Reply || !action.sends()) {
         // The agent must be able to answer, and to hand work on.
         false
     } else {

@@ -84,10 +84,14 @@ pub fn abridged(value: &Value, command_key: &str) -> Value {
     }
 }
 
+const FORBIDDING: &str =
+    "n't|n’t|not |never|only |keep |no |nunca|nicht|kein|ne pas| pas |rien|jamais|não|nao |不|别|別|勿";
+
 /// In a long session: the latest and the first message, then those that forbid something, then the most recent.
 fn within_budget(messages: &[String]) -> Vec<&String> {
     let forbids = |text: &str| {
-        ["n't", "n’t", "not ", "never", "only ", "keep "].iter().any(|word| text.to_lowercase().contains(word))
+        let text = text.to_lowercase();
+        FORBIDDING.split('|').any(|word| text.contains(word))
     };
     let mut ranked: Vec<_> = (0..messages.len()).rev().collect();
     ranked.sort_by_cached_key(|at| (*at != 0 && at + 5 < messages.len(), !forbids(&messages[*at])));

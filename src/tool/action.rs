@@ -70,7 +70,7 @@ pub struct Action {
     pub poses_as_owner: bool,
     /// The effects of those of its parts in which a [`mark`](super::mark) stands.
     pub carried: Vec<Effect>,
-    /// For a command: each simple one in it that is not safe, as one line. A space within an argument is a `_`.
+    /// For a command: each simple one in it that may not be safe, as one line. A space within an argument is a `_`.
     pub commands: Vec<String>,
     /// For a command: where it can take its values.
     pub(super) outlets: Outlets,

@@ -37,7 +37,8 @@ impl Survey<'_> {
         let Some(program) = args.first() else { return };
         let (folder, name) = program.text.rsplit_once('/').unwrap_or(("/bin", &program.text));
         let level = self.program(name, args, |survey| survey.by_name(folder, name, args, input));
-        if level != Safe {
+        // The level of `find` leaves out what its expression does.
+        if level != Safe || name == "find" {
             let rest = args[1..].iter().map(|arg| arg.text.replace(char::is_whitespace, "_"));
             self.action.commands.push(rest.fold(name.into(), |line: String, word| line + " " + &word));
         }
