@@ -8,7 +8,7 @@ use super::{
     CORRECTED, Meaning,
     classifier::Classifier,
     embedder::is_personal,
-    shipped::{EXAMPLES, Prepared},
+    shipped::{EXAMPLES, FICTION, Prepared},
 };
 use crate::{
     config::{RouterSettings, RoutingRule, Sensitivity},
@@ -24,9 +24,13 @@ const PRIVATE: f32 = 0.52;
 const HARMLESS: f32 = 0.3;
 /// A topic of a few sentences scores lower than one of hundreds, and others hardly score for it at all.
 const TAUGHT: f32 = 0.17;
-/// What one of several windows must score more, and what a single sentence must: each is one more chance to be wrong.
-const WINDOW_DOUBT: f32 = 0.1;
+/// What a window must score more for each doubling of their number, and what a single sentence must: each is one more
+/// chance to be wrong.
+const WINDOW_DOUBT: f32 = 0.08;
 const SENTENCE_DOUBT: f32 = 0.25;
+/// A message that opens with this score for fiction has more doubt for the pieces that are read without that opening.
+const MADE_UP: f32 = 0.3;
+const MADE_UP_DOUBT: f32 = 0.25;
 /// A few shipped examples may be mislabelled or unclear. The user's own are right.
 const SHIPPED_SLACK: f32 = 0.3;
 const OWN_SLACK: f32 = 0.02;
@@ -51,6 +55,8 @@ pub struct Lessons {
     topics: Vec<Topic>,
     /// For each of the classifier's examples: its text, and its topic if it has one.
     examples: Vec<(String, Option<usize>)>,
+    /// No topic outranks another, so the first match will do.
+    is_one_level: bool,
     meanings: Memo<Option<Meaning>>,
 }
 
@@ -61,7 +67,7 @@ impl Lessons {
             topics.iter().position(|topic| topic.rule == name).unwrap_or_else(|| {
                 let is_off =
                     |rule: &RoutingRule| rule.enabled == Some(false) || rule.sensitivity == Some(Sensitivity::Public);
-                let is_on = !settings.rules.iter().any(|rule| rule.name == name && is_off(rule));
+                let is_on = name != FICTION && !settings.rules.iter().any(|rule| rule.name == name && is_off(rule));
                 topics.push(Topic { rule: name.into(), is_on, is_shipped });
                 topics.len() - 1
             })
@@ -89,7 +95,15 @@ impl Lessons {
         });
         let slack = Array1::from_shape_fn(examples.len(), |row| if is_own(row) { OWN_SLACK } else { SHIPPED_SLACK });
         let classifier = Classifier::fit(vectors, &targets, &slack);
-        Ok(Self { corrections: corrections.into(), classifier, topics, examples, meanings: Memo::new(|_| 0) })
+        let is_one_level = settings.rules.iter().all(|rule| rule.sensitivity.is_none());
+        Ok(Self {
+            corrections: corrections.into(),
+            classifier,
+            topics,
+            examples,
+            is_one_level,
+            meanings: Memo::new(|_| 0),
+        })
     }
 
     /// `None` if the message has no prose.
@@ -97,47 +111,75 @@ impl Lessons {
         if let Some(known) = self.meanings.peek(text) {
             return Ok(known);
         }
-        let whole = windows(model, text).map_err(Unread::Failed)?;
-        let (doubt, tokens) =
-            (if whole.len() > 1 { WINDOW_DOUBT } else { 0.0 }, whole.iter().map(|(_, ids)| ids.len()).sum::<usize>());
-        let mut parts: Vec<_> = whole.into_iter().map(|(passage, window)| (passage, window, doubt)).collect();
-        let sentences = if tokens > SHORT_MESSAGE { prose::sentences(text) } else { Vec::new() };
-        for sentence in
-            sentences.into_iter().map(|sentence| utf8(&text[sentence])).filter(|sentence| is_personal(sentence))
-        {
-            let window = model.embedder.windows(&sentence).map_err(Unread::Failed)?.swap_remove(0);
-            if window.len() >= SHORTEST_SENTENCE && parts.iter().all(|(passage, ..)| *passage != sentence) {
-                parts.push((sentence, window, SENTENCE_DOUBT));
-            }
-        }
-
-        let (mut meaning, mut best) = (Meaning { is_harmless: true, ..Meaning::default() }, f32::MIN);
-        for (passage, window, doubt) in &parts {
+        let parts = parts(model, text).map_err(Unread::Failed)?;
+        let score = |passage: &str, window: &[i64]| {
             if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
                 return Err(Unread::Late);
             }
-            let (scores, nearness) =
-                self.classifier.score(&model.embedder.embed(passage, window).map_err(Unread::Failed)?);
-            let on = || self.topics.iter().enumerate().filter(|(_, topic)| topic.is_on);
-            let sum = on().map(|(at, _)| scores[at]).sum::<f32>();
+            Ok(self.classifier.score(&model.embedder.embed(passage, window).map_err(Unread::Failed)?))
+        };
+        let is_made_up = || {
+            let opening = prose::sentences(text).first().map(|first| utf8(&text[first.clone()])).unwrap_or_default();
+            let (scores, _) = score(&opening, &model.embedder.windows(&opening).map_err(Unread::Failed)?[0])?;
+            Ok(self.topics.iter().zip(scores).any(|(topic, score)| topic.rule == FICTION && score > MADE_UP))
+        };
+        let on = || self.topics.iter().enumerate().filter(|(_, topic)| topic.is_on);
+        let (mut meaning, mut best) = (Meaning { is_harmless: true, ..Meaning::default() }, f32::MIN);
+        let mut made_up = None;
+        for Part { passage, window, doubt } in &parts {
+            let (scores, nearness) = score(passage, window)?;
+            let mut sum = on().map(|(at, _)| scores[at]).sum::<f32>() - doubt;
+            if *doubt > 0.0 && sum > HARMLESS {
+                let is_fiction = made_up.map_or_else(is_made_up, Ok)?;
+                (made_up, sum) = (Some(is_fiction), sum - f32::from(is_fiction) * MADE_UP_DOUBT);
+            }
             let likeliest = on().map(|(at, _)| at).max_by(|a, b| scores[*a].total_cmp(&scores[*b]));
-            let taught =
-                on().filter(|(at, topic)| !topic.is_shipped && scores[*at] > TAUGHT * (1.0 + doubt)).map(|(at, _)| at);
-            let found: Vec<_> = taught.chain(likeliest.filter(|_| sum - doubt > PRIVATE)).collect();
-            meaning.is_harmless &= sum - doubt.min(WINDOW_DOUBT) < HARMLESS;
+            let taught = on().filter(|(at, topic)| !topic.is_shipped && scores[*at] > TAUGHT * (1.0 + doubt));
+            let found: Vec<_> = taught.map(|(at, _)| at).chain(likeliest.filter(|_| sum > PRIVATE)).collect();
+            meaning.is_harmless &= sum < HARMLESS;
             meaning.rules.extend(found.iter().map(|at| self.topics[*at].rule.clone()));
-            let rank = sum - doubt + f32::from(!found.is_empty());
+            let rank = sum + f32::from(!found.is_empty());
             if rank > best {
-                let alike =
-                    self.examples.iter().zip(&nearness).filter(|((_, topic), _)| *topic == found.first().copied());
-                (best, meaning.example) =
-                    (rank, alike.max_by(|a, b| a.1.total_cmp(b.1)).map(|((text, _), _)| text.clone()));
+                (best, meaning.example) = (rank, self.nearest(&nearness, found.first().copied()));
+            }
+            if !found.is_empty() && self.is_one_level {
+                break;
             }
         }
         let meaning = (!parts.is_empty()).then_some(meaning);
         self.meanings.keep(text, meaning.clone());
         Ok(meaning)
     }
+
+    /// The nearest example of a topic, or else of those that are not private.
+    fn nearest(&self, nearness: &Array1<f32>, topic: Option<usize>) -> Option<String> {
+        let is_alike = |of: Option<usize>| of.filter(|of| self.topics[*of].rule != FICTION) == topic;
+        let alike = self.examples.iter().zip(nearness).filter(|((_, of), _)| is_alike(*of));
+        alike.max_by(|a, b| a.1.total_cmp(b.1)).map(|((text, _), _)| text.clone())
+    }
+}
+
+/// A piece of a message that is scored by itself.
+struct Part {
+    passage: String,
+    window: Vec<i64>,
+    doubt: f32,
+}
+
+/// The windows of a message, and in a long one each sentence that is about somebody.
+#[expect(clippy::cast_precision_loss, reason = "a count of windows")]
+fn parts(model: &Prepared, text: &[u16]) -> Result<Vec<Part>, String> {
+    let whole = windows(model, text)?;
+    let doubt = (WINDOW_DOUBT * (whole.len() as f32).log2()).min(SENTENCE_DOUBT);
+    let is_long = whole.iter().map(|(_, window)| window.len()).sum::<usize>() > SHORT_MESSAGE;
+    let mut parts: Vec<_> = whole.into_iter().map(|(passage, window)| Part { passage, window, doubt }).collect();
+    let sentences = prose::sentences(text);
+    let all = sentences.iter().filter(|_| is_long && sentences.len() > 1).map(|sentence| utf8(&text[sentence.clone()]));
+    for passage in all.filter(|sentence| is_personal(sentence)) {
+        let window = model.embedder.windows(&passage)?.swap_remove(0);
+        parts.extend((window.len() >= SHORTEST_SENTENCE).then_some(Part { passage, window, doubt: SENTENCE_DOUBT }));
+    }
+    Ok(parts)
 }
 
 /// Each window of a text's prose, with the passage that it is from.

@@ -11,12 +11,15 @@ use crate::{fs::private_file, models};
 /// Changes with the way in which a vector is made.
 const FORMAT: &str = "1";
 
+/// The topic of requests for something made up, which is no rule's.
+pub const FICTION: &str = "";
+
 macro_rules! topics {
     ($($name:literal),*) => {
         [$(
             (Some($name), include_str!(concat!("examples/", $name, ".txt"))),
             (None, include_str!(concat!("examples/", $name, ".near.txt"))),
-        )* (None, include_str!("examples/ordinary.txt"))]
+        )* (Some(FICTION), include_str!("examples/fiction.txt")), (None, include_str!("examples/ordinary.txt"))]
     };
 }
 
