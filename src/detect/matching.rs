@@ -13,6 +13,7 @@ use super::{
     fold::{is_word, splits_word},
     layout, numbers,
     pattern::{self, Pooled},
+    people,
     rule::{RULES, Rule},
     steps::Steps,
     validate::tail,
@@ -25,7 +26,8 @@ static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
     let rules = RULES.iter().enumerate();
     let anchors = rules.flat_map(|(index, rule)| rule.anchors.iter().map(move |anchor| (anchor.as_bytes(), index)));
     let cues = fields::CUES.iter().map(|(cue, _)| cue).chain(layout::CUES.iter().map(|(cue, _)| cue));
-    Anchors::new(anchors.chain(cues.map(|cue| cue.as_bytes()).zip(RULES.len()..)))
+    let cues = cues.map(|cue| cue.as_bytes()).chain(people::CUES.iter().map(|(cue, _)| cue.as_slice()));
+    Anchors::new(anchors.chain(cues.zip(RULES.len()..)))
 });
 
 static NUMBERS: LazyLock<Numbers> = LazyLock::new(|| {
@@ -59,13 +61,17 @@ struct Numbers {
 pub(super) struct Cues {
     pub fields: Vec<(usize, fields::Cue)>,
     pub layout: Vec<(usize, layout::Cue)>,
+    pub people: Vec<(usize, people::Cue)>,
 }
 
 impl Cues {
     fn note(&mut self, at: usize, index: usize) {
         match index.checked_sub(fields::CUES.len()) {
             None => self.fields.push((at, fields::CUES[index].1)),
-            Some(index) => self.layout.push((at, layout::CUES[index].1)),
+            Some(index) => match index.checked_sub(layout::CUES.len()) {
+                None => self.layout.push((at, layout::CUES[index].1)),
+                Some(index) => self.people.push((at, people::CUES[index].1)),
+            },
         }
     }
 }

@@ -3,8 +3,8 @@
 //! [`scan`] turns UTF-16 text into [`Entity`] values, each with a [`Label`]. It works on the [`fold`] of the text,
 //! one byte for each UTF-16 unit, so offsets need no mapping. The rules are data, in `rules/*.toml`. They also
 //! see what escapes [`decode`] to, and each cell of a table under its header. A secret gets the bounds that its
-//! format gives it. [`merge`] joins entities from several
-//! sources.
+//! format gives it, and people's names are taken where the layout gives them away. [`merge`] joins entities from
+//! several sources.
 //!
 //! ```
 //! let text: Vec<u16> = "Write to ann@example.com".encode_utf16().collect();

@@ -9,6 +9,7 @@ use super::{
     layout,
     matching::{self, Cues},
     merge,
+    people::{self, Page, Records},
 };
 
 /// Finds what the rules know, in linear time. The entities are sorted, do not overlap and split no surrogate pair.
@@ -17,9 +18,14 @@ pub fn scan(text: &[u16]) -> Vec<Entity> {
     let (mut view, mut cues) = (raw.clone(), Cues::default());
     let mut entities = in_any_spelling(text, &mut view, &mut cues);
     let again = |text: &[u16]| in_any_spelling(text, &mut fold(text), &mut Cues::default());
-    let mut secrets = fields::revise(text, Views { raw: &raw, view: &view }, &cues.fields, &mut entities, again);
+    let page = Page { text, view: &view };
+    let mut records = Records::new(page);
+    let views = Views { raw: &raw, view: &view };
+    let mut secrets = fields::revise(text, views, &cues.fields, &mut entities, &mut records, again);
     secrets.extend(layout::find(&raw, &view, cues.layout));
-    layout::settle(&raw, merge(entities), secrets)
+    let mut entities = layout::settle(&raw, merge(entities), secrets);
+    people::add(page, cues.people, records, &mut entities);
+    entities
 }
 
 fn in_any_spelling(text: &[u16], view: &mut [u8], cues: &mut Cues) -> Vec<Entity> {

@@ -7,6 +7,7 @@ use crate::detect::{
     blocks::{self, any_of},
     fold::{DISGUISED, byte_set},
     layout,
+    people::{after_line_number, is_name_column},
     rule::RULES,
 };
 
@@ -24,6 +25,8 @@ pub(super) struct Header<'a> {
     pub cells: Cells<'a>,
     /// Whether it is spaced as a sentence or a list in code is, and no program writes a file.
     pub is_spaced: bool,
+    /// Whether a tool has put a number before each line.
+    pub is_numbered: bool,
     pub end: usize,
 }
 
@@ -35,6 +38,19 @@ impl<'a> Header<'a> {
         let is_escaped = raw.get(line.end).is_some_and(u8::is_ascii_alphabetic);
         let depth = if is_escaped { 1 + backslashes(&raw[..line.end]).max(1).ilog2() } else { 0 };
         let line = if is_escaped { string_start(raw, line.clone(), depth)..line.end } else { line };
+        let numbered = after_line_number(view, line.start).filter(|&start| start < line.end);
+        let numbered = numbered.and_then(|start| Self::unnumbered(views, start..line.end, depth));
+        // Under a header, a row may start with a number too.
+        let is_sure = |header: &Self| header.has_known_name(view) || line.start < TOP && header.names.len() > 1;
+        match numbered.filter(is_sure) {
+            Some(header) => Some(Self { is_numbered: true, ..header }),
+            None => Self::unnumbered(views, line, depth),
+        }
+    }
+
+    #[inline]
+    fn unnumbered(views: Views<'a>, line: Range<usize>, depth: u32) -> Option<Self> {
+        let view = views.view;
         let plain = first_separator(view, line.clone())
             .and_then(|separator| Self::plain(views, line.clone(), depth, separator));
         if plain.as_ref().is_some_and(|plain| plain.names.len() > 2 || plain.has_known_name(view)) {
@@ -50,7 +66,7 @@ impl<'a> Header<'a> {
         let end = Cells { raw: near, ..cells }.split(line.start, usize::MAX, &mut names);
         let is_spaced = separator != b'|' && names[1..].iter().any(|name| follows_space(views.raw, name));
         let names = names.into_iter().map(|cell| name(views.view, cell)).collect();
-        Self { names, cells, is_spaced, end }
+        Self { names, cells, is_spaced, is_numbered: false, end }
     }
 
     #[inline(never)]
@@ -124,7 +140,9 @@ impl<'a> Header<'a> {
             let is_short = name.len() <= LONGEST_NAME / 2 && memchr::memchr_iter(b' ', name).count() < 4;
             is_short
                 && name.iter().all(|&byte| in_name(byte) && !b"\"()".contains(&byte))
-                && (layout::kind(name).is_some() || !RULES.vocabulary.announced(name).is_empty())
+                && (layout::kind(name).is_some()
+                    || !RULES.vocabulary.announced(name).is_empty()
+                    || is_name_column(name))
         })
     }
 }

@@ -15,6 +15,7 @@ use super::{
     Entity,
     blocks::{self, BLOCK, any_of},
     layout::{self, Finding},
+    people::Records,
     rule::RULES,
 };
 
@@ -65,17 +66,21 @@ struct Field {
 }
 
 /// Adds to the sorted `entities` what the fields' names give away, and drops those that a name disowns. Returns
-/// the cells that may be secrets.
+/// the cells that may be secrets. Every field goes to `records` too, which looks for people.
 pub(super) fn revise(
     text: &[u16],
     views: Views,
     cues: &[(usize, Cue)],
     entities: &mut Vec<Entity>,
+    records: &mut Records,
     scan: fn(&[u16]) -> Vec<Entity>,
 ) -> Vec<Finding> {
     let (view, mut secrets) = (views.view, Vec::new());
     let mut batch = Batch { text, view, scan, entities, written: Vec::new(), fields: Vec::new(), found: Vec::new() };
-    let report: Report = &mut |name, value| batch.add(name, value);
+    let report: Report = &mut |name, value| {
+        records.add_cell(&name, value.clone());
+        batch.add(name, value);
+    };
     let mut start = 0;
     for at in (0..view.len()).step_by(BLOCK) {
         for end in blocks::offsets(blocks::mask(view, at, any_of(*b"\n\r")), at) {
@@ -194,7 +199,7 @@ fn trim(view: &[u8], mut range: Range<usize>) -> Range<usize> {
 }
 
 /// The inside of the quoted string that starts at `at`, and the offset after it. A doubled or escaped quote stays in.
-fn quoted(view: &[u8], at: usize) -> Option<(Range<usize>, usize)> {
+pub(super) fn quoted(view: &[u8], at: usize) -> Option<(Range<usize>, usize)> {
     const LONGEST: usize = 2048;
     let is_escaped = view.get(at) == Some(&b'\\');
     let open = at + usize::from(is_escaped);

@@ -7,7 +7,10 @@ use super::{
     header::{Header, follows_space},
     line_end,
 };
-use crate::detect::layout::{self, Finding, Kind};
+use crate::detect::{
+    layout::{self, Finding, Kind},
+    people::{after_line_number, is_name_column},
+};
 
 /// So many lines in a row may be no rows before the table has ended.
 const MOST_ODD_LINES: usize = 32;
@@ -47,7 +50,8 @@ impl<'a> Table<'a> {
         let (Views { raw, view }, reader, width) = (self.views, self.header.cells, self.kinds.len());
         let (mut at, mut cells) = (self.header.end, Vec::new());
         while reader.read(at).is_some() {
-            let start = reader.skip(at, |byte| matches!(byte, b'\r' | b'\n'));
+            let line = reader.skip(at, |byte| matches!(byte, b'\r' | b'\n'));
+            let start = self.header.is_numbered.then(|| after_line_number(view, line)).flatten().unwrap_or(line);
             let rule = reader.skip(start, |byte| b"-+=|: ".contains(&byte));
             if rule > start + 2 && reader.ends_line(rule) {
                 at = rule;
@@ -61,7 +65,7 @@ impl<'a> Table<'a> {
             let fits = self.fits(&cells);
             let may_be_header =
                 self.end.is_none() || self.odd_lines > 0 || !fits || (follows_gap && cells.len() != width);
-            if may_be_header && self.gives_way_at(start) {
+            if may_be_header && self.gives_way_at(line) {
                 return;
             }
             if !fits {
@@ -94,7 +98,10 @@ impl<'a> Table<'a> {
                     |kind| Finding::in_cell(raw, cell.clone(), kind, false).is_some_and(|found| found.is_sure());
                 let is_word = text.iter().skip(1).all(|byte| byte.is_ascii_lowercase() || *byte == b'_');
                 let is_sentence = self.odd_lines > 0 && text.contains(&b' ');
+                let column = &raw[self.header.names[0].clone()];
+                let is_name = self.odd_lines == 0 && text.first().is_some_and(|first| !first.is_ascii_lowercase());
                 (text.iter().any(u8::is_ascii_digit) && !is_sentence)
+                    || (is_name && (is_name_column(column) || column.eq_ignore_ascii_case(b"name")))
                     || (!is_word && self.kinds[0].is_some_and(is_secret))
             }
             [_] => false,

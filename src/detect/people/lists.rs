@@ -13,49 +13,113 @@ pub(super) enum Given {
     AlsoWord,
 }
 
-const TITLES: [&str; 14] = [
-    "mr",
-    "mrs",
-    "ms",
-    "miss",
-    "dr",
-    "prof",
-    "professor",
-    "sir",
-    "dame",
-    "president",
-    "senator",
-    "sen",
-    "gov",
-    "governor",
+/// A section of `words.txt`, which says what each is for.
+#[derive(Clone, Copy)]
+pub(super) enum Class {
+    Ordinary,
+    Thing,
+    Filler,
+    Title,
+    Office,
+    Particle,
+    PlacePrefix,
+    PlaceOrProduct,
+    MostlyName,
+    NotBeforeName,
+    AfterName,
+    PersonalPronoun,
+    Mailbox,
+    Firm,
+}
+
+const CLASSES: [(&str, Class); 14] = [
+    ("ordinary", Class::Ordinary),
+    ("thing", Class::Thing),
+    ("filler", Class::Filler),
+    ("title", Class::Title),
+    ("office", Class::Office),
+    ("particle", Class::Particle),
+    ("place prefix", Class::PlacePrefix),
+    ("place or product", Class::PlaceOrProduct),
+    ("mostly name", Class::MostlyName),
+    ("not before name", Class::NotBeforeName),
+    ("after name", Class::AfterName),
+    ("personal pronoun", Class::PersonalPronoun),
+    ("mailbox", Class::Mailbox),
+    ("firm", Class::Firm),
 ];
 
-static GIVEN: LazyLock<HashMap<&str, Given>> = LazyLock::new(|| {
-    let entry =
-        |word: &'static str| word.strip_suffix('?').map_or((word, Given::Plain), |name| (name, Given::AlsoWord));
-    entries(include_str!("given-names.txt")).flat_map(str::split_whitespace).map(entry).collect()
+/// All that the lists say of one word.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry {
+    pub given: Option<Given>,
+    classes: u16,
+}
+
+impl Entry {
+    /// Takes a word in its [`plain`] form. Jean-Luc counts as a given name.
+    pub fn of(word: &str) -> Self {
+        let listed = |word: &str| WORDS.get(word).copied();
+        listed(word).unwrap_or_else(|| {
+            let Some((first, second)) = word.split_once('-') else { return Self::default() };
+            let joined = listed(&[first, second].concat());
+            joined.unwrap_or_else(|| match (listed(first), listed(second)) {
+                (Some(first), Some(second)) if first.given.and(second.given).is_some() => {
+                    Self { given: Some(Given::Plain), classes: 0 }
+                }
+                (Some(first), Some(second)) => Self { given: None, classes: first.classes & second.classes },
+                _ => Self::default(),
+            })
+        })
+    }
+
+    pub fn is(self, class: Class) -> bool {
+        self.classes & 1 << class as u16 != 0
+    }
+
+    /// Whether the word ends a name in running text.
+    pub fn is_no_name(self) -> bool {
+        self.is(Class::Ordinary) || self.is(Class::Thing) || self.is(Class::Title)
+    }
+}
+
+static WORDS: LazyLock<HashMap<&str, Entry>> = LazyLock::new(|| {
+    let mut words = HashMap::<_, Entry>::default();
+    for word in entries(include_str!("given-names.txt")).flat_map(str::split_whitespace) {
+        let (name, given) = word.strip_suffix('?').map_or((word, Given::Plain), |name| (name, Given::AlsoWord));
+        words.entry(name).or_default().given = Some(given);
+    }
+    for (word, class) in sections(include_str!("words.txt"), &CLASSES) {
+        words.entry(word).or_default().classes |= 1 << class as u16;
+    }
+    words
 });
 
 static WELL_KNOWN: LazyLock<HashSet<String>> =
     LazyLock::new(|| entries(include_str!("well-known.txt")).map(|name| parts(name).join(" ")).collect());
 
 /// The lines of a data file that are no comments.
-pub(super) fn entries(file: &'static str) -> impl Iterator<Item = &'static str> {
+fn entries(file: &'static str) -> impl Iterator<Item = &'static str> {
     file.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+/// Each word of a data file, with the kind that the `[heading]` above it stands for.
+pub(super) fn sections<Kind: Copy>(file: &'static str, kinds: &[(&str, Kind)]) -> Vec<(&'static str, Kind)> {
+    let (mut words, mut kind) = (Vec::new(), None);
+    for line in entries(file) {
+        if let Some(heading) = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')) {
+            kind = kinds.iter().find(|(name, _)| *name == heading).map(|(_, kind)| *kind);
+        } else {
+            let kind = kind.expect("every section of a data file has a kind");
+            words.extend(line.split_whitespace().map(|word| (word, kind)));
+        }
+    }
+    words
 }
 
 /// Whether a word is a given name, also one such as Will that has another meaning. Case and accents do not count.
 pub fn is_given_name(word: &str) -> bool {
-    given(&plain(word.chars())).is_some()
-}
-
-/// Takes a word in its [`plain`] form. Jean-Luc counts as Jean.
-pub(super) fn given(word: &str) -> Option<Given> {
-    GIVEN.get(word).copied().or_else(|| {
-        let (first, second) = word.split_once('-')?;
-        let joined = GIVEN.get([first, second].concat().as_str()).copied();
-        joined.or_else(|| GIVEN.get(first).filter(|_| GIVEN.contains_key(second)).map(|_| Given::Plain))
-    })
+    Entry::of(&plain(word.chars())).given.is_some()
 }
 
 /// Whether a name is a public figure's. Case, accents, the dots of initials, a title and a possessive do not count.
@@ -63,7 +127,10 @@ pub fn is_well_known(name: &str) -> bool {
     let name = name.trim_end();
     let name = ["'s", "’s", "'S", "'", "’"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
     let parts = parts(name);
-    let titles = parts.iter().take_while(|part| TITLES.contains(&part.as_str())).count();
+    let titles = parts
+        .iter()
+        .take_while(|part| [Class::Title, Class::Office].iter().any(|class| Entry::of(part).is(*class)))
+        .count();
     (0..=titles).any(|skipped| WELL_KNOWN.contains(&parts[skipped..].join(" ")))
 }
 

@@ -1,5 +1,6 @@
 mod fields;
 mod passwords;
+mod people;
 mod spelling;
 
 use std::collections::HashSet;

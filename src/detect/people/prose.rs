@@ -1,0 +1,172 @@
+//! The names in the running text of mail, and near a person's address.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::{
+    Mail, Page,
+    addresses::Mailboxes,
+    lists::Class,
+    word::{Case, Run, Word, is_letter},
+};
+use crate::detect::fold::{DISGUISED, SEPARATOR};
+
+/// How far a message is taken to reach on each side of a sign of it.
+const REACH: usize = 2000;
+
+struct Reader<'a> {
+    page: Page<'a>,
+    mailboxes: &'a Mailboxes,
+    /// The words of the names that the layout gave away.
+    known: HashSet<String>,
+}
+
+pub(super) fn names(page: Page, mail: &Mail, mailboxes: &Mailboxes) -> Vec<Range<usize>> {
+    let words = mail.names.iter().flat_map(Range::clone).filter(|&at| !is_letter(page.before(at)));
+    let words = words.filter(|_| !mail.signs.is_empty()).filter_map(|at| page.word(at));
+    let known =
+        words.filter(|word| word.end > word.start + 2 && !word.entry.is(Class::Particle)).map(|word| page.key(word));
+    let reader = Reader { page, mailboxes, known: known.collect() };
+    let mut names = Vec::new();
+    for stretch in around(&mail.signs, page) {
+        reader.read(stretch, is_letter, Reader::in_mail, &mut names);
+    }
+    for stretch in around(&mailboxes.places, page) {
+        reader.read(stretch, |byte| is_letter(byte) && !byte.is_ascii_lowercase(), Reader::of_mailbox, &mut names);
+    }
+    names
+}
+
+/// The stretches within reach of `places`, which do not overlap.
+fn around(places: &[usize], page: Page) -> Vec<Range<usize>> {
+    let (mut places, mut stretches) = (places.to_vec(), Vec::<Range<usize>>::new());
+    places.sort_unstable();
+    for at in places {
+        let near = at.saturating_sub(REACH)..page.view.len().min(at + REACH);
+        match stretches.last_mut() {
+            Some(last) if last.end >= near.start => last.end = near.end,
+            _ => stretches.push(near),
+        }
+    }
+    stretches
+}
+
+impl Reader<'_> {
+    fn read(
+        &self,
+        stretch: Range<usize>,
+        starts: impl Fn(u8) -> bool,
+        name_at: fn(&Self, Word) -> Option<Run>,
+        names: &mut Vec<Range<usize>>,
+    ) {
+        let (page, mut at) = (self.page, stretch.start);
+        while let Some(gap) = page.view.get(at..stretch.end).and_then(|rest| rest.iter().position(|&byte| starts(byte)))
+        {
+            let start = at + gap;
+            at = page.skip(start, is_letter);
+            let Some(word) = self.follows_space(start).then(|| page.word(start)).flatten() else { continue };
+            at = word.end;
+            let Some(name) = name_at(self, word) else { continue };
+            at = name.last.end;
+            let is_path = page.byte(at) == b'/' && name.last.case == Case::Lower;
+            let is_own = name.words > 1 && self.is_known(name.last);
+            if !page.continues_as_code(at) && !is_path && !page.is_in_code(start) && (is_own || !page.is_public(name)) {
+                names.push(name.range());
+            }
+        }
+    }
+
+    /// Whether a word may start at `at` in prose.
+    fn follows_space(&self, at: usize) -> bool {
+        match self.page.before(at) {
+            0 | b' ' | b'\t' | b'\r' | b'\n' | DISGUISED | SEPARATOR => true,
+            b'(' | b'"' | b'\'' | b',' | b';' | b':' | b'-' | b'/' | b'>' | b'*' | b'|' => {
+                !self.page.byte(at).is_ascii_lowercase()
+                    || self.page.starts_line(at) && self.page.byte(self.page.skip(at, is_letter)) == b' '
+            }
+            _ => false,
+        }
+    }
+
+    fn is_known(&self, word: Word) -> bool {
+        self.page
+            .with_key(word.start..word.end, |_, key| self.known.contains(key) || self.mailboxes.words.contains(key))
+    }
+
+    fn of_mailbox(&self, word: Word) -> Option<Run> {
+        let page = self.page;
+        if !word.may_be_name() {
+            return None;
+        }
+        let name = page.run(word);
+        let is_spelled = name.words > 1 && {
+            let (first, last) = (page.key(word), page.key(name.last));
+            let initial = first.chars().take(1).collect::<String>();
+            [first + &last, initial + &last].iter().any(|joined| self.mailboxes.joined.contains(joined))
+        };
+        let is_part = page.with_key(word.start..word.end, |_, key| self.mailboxes.words.contains(key));
+        let is_told = word.entry.given.is_none() || word.is_plain_given() || self.is_used_as_name(name);
+        (is_spelled || is_part && is_told).then_some(name)
+    }
+
+    fn in_mail(&self, word: Word) -> Option<Run> {
+        let page = self.page;
+        if word.entry.is_no_name() && word.entry.given.is_none() {
+            return None;
+        }
+        let is_told = match (word.entry.given, word.case) {
+            (_, Case::Camel) => false,
+            (Some(_), Case::Upper) => word.is_plain_given() && word.end > word.start + 3,
+            _ if word.is_plain_given() => true,
+            (Some(_), Case::Capital) => self.is_used_as_name(page.run(word)),
+            (Some(_), _) => word.entry.is(Class::MostlyName) && !self.follows_article(word),
+            (None, Case::Capital) => self.is_known(word) || self.is_addressed(word),
+            (None, _) => false,
+        };
+        let mut name = is_told.then(|| page.run(word))?;
+        if let Some(surname) = page.word_after(word.end).filter(|next| {
+            word.case == Case::Lower && next.case == Case::Lower && !next.entry.is_no_name() && self.is_known(*next)
+        }) {
+            (name.last, name.words) = (surname, 2);
+        }
+        Some(name)
+    }
+
+    /// Whether a capitalised given name that is also a word stands as a name does.
+    fn is_used_as_name(&self, name: Run) -> bool {
+        let (page, word) = (self.page, name.first);
+        let is_place = word.entry.is(Class::PlaceOrProduct);
+        if name.words > 1 {
+            // "Will Tom come?" asks about Tom, who is found next.
+            let is_question =
+                name.words == 2 && name.last.is_plain_given() && ["will", "may"].contains(&page.key(word).as_str());
+            return !is_question && !(is_place && self.follows_article(word));
+        }
+        let next = page.word_after(word.end);
+        if self.follows_article(word)
+            || is_place && !self.is_known(word)
+            || page.byte(page.after_blanks(word.end)).is_ascii_digit() && is_place
+        {
+            return false;
+        }
+        if page.starts_sentence(word.start) {
+            next.is_none_or(|next| next.entry.is(Class::AfterName))
+        } else {
+            next.is_none_or(|next| {
+                next.case != Case::Capital || self.is_known(word) || next.entry.is(Class::PersonalPronoun)
+            })
+        }
+    }
+
+    fn follows_article(&self, word: Word) -> bool {
+        self.page.word_before(word.start).is_some_and(|before| before.entry.is(Class::NotBeforeName))
+    }
+
+    /// Whether a word on no list has a line to itself, with a comma.
+    fn is_addressed(&self, word: Word) -> bool {
+        let page = self.page;
+        let is_alone = page.byte(word.end) == b',' && page.ends_line(word.end + 1) && page.before(word.start) == b'\n';
+        is_alone && page.word(page.next_text(word.end + 1)).is_some_and(|next| next.entry.is(Class::Ordinary))
+    }
+}
