@@ -36,27 +36,23 @@ pub(super) fn read(page: Page, cue: Range<usize>, records: &mut Records) -> usiz
     }
     let Some((key, name)) = key_until(page, end, records) else { return sign };
     let mut add = |value: Option<Value>| {
-        // A lone word in lower case is an identifier under most keys, and there are very many of those.
-        let is_worth = |value: &Value| {
-            matches!(key, Key::Sure | Key::Part) || !value.is_lower || value.words > 1 || value.given.is_some()
-        };
-        if let Some(value) = value.filter(is_worth) {
+        if let Some(value) = value {
             records.add(key, &name, value);
         }
     };
     if page.byte(sign) == b'>' {
         let close = page.skip(start, |byte| !matches!(byte, b'<' | b'\r' | b'\n'));
-        add(page.view[close..].starts_with(b"</").then(|| Value::at(page, start..close)).flatten());
+        add(page.view[close..].starts_with(b"</").then(|| Value::under(key, page, start..close)).flatten());
         return close;
     }
     if let Some((inside, _)) = quoted(page.view, start) {
-        add(Value::at(page, inside));
+        add(Value::under(key, page, inside));
         return start;
     }
     if page.byte(start) == b'[' {
         let mut at = start;
         while let Some((inside, end)) = quoted(page.view, page.next_text(at + 1)) {
-            add(Value::at(page, inside));
+            add(Value::under(key, page, inside));
             at = page.next_text(end);
             if page.byte(at) != b',' {
                 break;
@@ -99,7 +95,7 @@ fn bare(page: Page, start: usize, key: Key, sign: u8) -> Option<Value> {
         end = given.filter(|&end| page.ends_line(end)).unwrap_or(end);
     }
     if page.ends_line(end) && sign == b':' && page.before(end) != b'.' {
-        let value = Value::at(page, start..end)?;
+        let value = Value::under(key, page, start..end)?;
         // One word after a key in code is a type or a variable, unless the key is sure and the word is unlike those.
         let is_code = value.words == 1
             && value.given.is_none()

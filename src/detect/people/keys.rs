@@ -69,7 +69,8 @@ impl Key {
         let singular = |key: &str| listed(key).or_else(|| listed(key.strip_suffix('s')?));
         let with_name = |role: &str| match singular(role)? {
             Self::Person => Some(Self::Likely),
-            Self::Party => Some(Self::Party),
+            // A user name is a login.
+            Self::Party if role != "user" => Some(Self::Party),
             _ => None,
         };
         let of_tail = |tail: &str| {
@@ -95,7 +96,7 @@ impl Key {
 }
 
 /// The words of `contactFirstName2` or `Contact first-name`, in their plain form.
-pub(super) fn words(key: &str) -> Vec<String> {
+fn words(key: &str) -> Vec<String> {
     let (mut spaced, mut last) = (String::with_capacity(key.len() + 4), ' ');
     for letter in key.chars() {
         if letter.is_uppercase() && last.is_lowercase() {

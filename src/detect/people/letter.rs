@@ -35,7 +35,9 @@ pub(super) fn greeting(page: Page, phrase: &Range<usize>, mail: &mut Mail) {
             (Some(_), _) => {
                 opens() && (is_set_off || b".!".contains(&page.byte(end)) || first.entry.is(Class::MostlyName))
             }
-            (None, _) => first.may_be_name() && opens() && is_set_off && !page.is_in_code(at),
+            (None, _) => {
+                first.may_be_name() && page.before(at) == b' ' && opens() && is_set_off && !page.is_in_code(at)
+            }
         };
         if !is_told || page.continues_as_code(end) || page.is_public(name) {
             return;
@@ -55,9 +57,15 @@ pub(super) fn closing(page: Page, phrase: &Range<usize>, mail: &mut Mail) {
         let more = ["again", "so", "very", "much", "a", "lot", "in", "advance", "yours"];
         end = page.word_after(end).filter(|word| more.contains(&page.key(*word).as_str())).map_or(end, |word| word.end);
     }
+    // Text that was split into tokens has a space before each sign.
+    let end = end + usize::from(page.byte(end) == b' ' && b",.!".contains(&page.byte(end + 1)));
     let mark = page.skip(end, |byte| b",.!-".contains(&byte));
     let is_closed = page.ends_line(mark) || mark > end || page.before(end) == b',';
-    if is_closed && page.starts_sentence(phrase.start) && !page.is_in_code(phrase.start) {
+    if is_closed
+        && page.starts_sentence(phrase.start)
+        && !page.is_in_code(phrase.start)
+        && !page.is_in_comment(phrase.start)
+    {
         mail.signs.push(phrase.start);
     }
     let at = page.skip(page.next_text(mark), |byte| matches!(byte, b'-' | b'~' | b' '));
@@ -158,7 +166,7 @@ fn short_line(page: Page, line: Range<usize>, mail: &mut Mail) {
     if !page.ends_line(name.last.end) {
         opening(page, name, false, mail);
     } else if first.is_plain_given() && !page.is_public(name) {
-        if is_talk(page, at.saturating_sub(TALK_REACH)..at) {
+        if follows_sentence(page, at) || is_talk(page, at.saturating_sub(TALK_REACH)..at) {
             mail.add(name.range());
         } else if name.words > 1 && first.case == Case::Capital {
             mail.names.push(name.range());
@@ -199,11 +207,18 @@ fn last_words(page: Page, mail: &mut Mail) {
     let is_set_off = (matches!(before, b'!' | b'?' | b')') || matches!(before, b'.' | b'-') && !is_joined(page, first))
         || page.starts_line(first.start) && before != b'"';
     if first.entry.given.is_some() && is_set_off && !page.is_public(name) && !page.is_in_code(first.start) {
-        let is_enough = first.is_plain_given() && first.case == Case::Capital && b".!?".contains(&before);
+        let is_name = first.is_plain_given() || first.case == Case::Capital && !first.entry.is(Class::PlaceOrProduct);
+        let is_enough = is_name && follows_sentence(page, first.start);
         if is_enough || is_talk(page, first.start.saturating_sub(TALK_REACH)..first.start) {
             mail.add(name.range());
         }
     }
+}
+
+/// Whether a sentence ends before `at`, on this line or an earlier one.
+fn follows_sentence(page: Page, at: usize) -> bool {
+    let end = page.skip_back(at, |byte| b" \t\r\n\\-".contains(&byte) || byte.is_ascii_digit());
+    b".!?".contains(&page.before(end)) && end < at && !page.is_in_comment(end)
 }
 
 /// Whether the sign before a word ties it to another, as in `user.max`.
@@ -214,7 +229,7 @@ fn is_joined(page: Page, word: Word) -> bool {
 /// Whether someone says "I" or "you" in `range`.
 fn is_talk(page: Page, range: Range<usize>) -> bool {
     let starts = range.filter(|&at| is_letter(page.byte(at)) && b" \n\"\t\0".contains(&page.before(at)));
-    starts
-        .filter_map(|at| page.word(at))
-        .any(|word| word.entry.is(Class::PersonalPronoun) && !page.is_in_code(word.start))
+    starts.filter_map(|at| page.word(at)).any(|word| {
+        word.entry.is(Class::PersonalPronoun) && !page.is_in_code(word.start) && !page.is_in_comment(word.start)
+    })
 }

@@ -30,9 +30,10 @@ pub(super) enum Class {
     PersonalPronoun,
     Mailbox,
     Firm,
+    Surname,
 }
 
-const CLASSES: [(&str, Class); 14] = [
+const CLASSES: [(&str, Class); 15] = [
     ("ordinary", Class::Ordinary),
     ("thing", Class::Thing),
     ("filler", Class::Filler),
@@ -47,6 +48,7 @@ const CLASSES: [(&str, Class); 14] = [
     ("personal pronoun", Class::PersonalPronoun),
     ("mailbox", Class::Mailbox),
     ("firm", Class::Firm),
+    ("surname", Class::Surname),
 ];
 
 /// All that the lists say of one word.

@@ -59,7 +59,7 @@ pub(super) fn add(page: Page, mut cues: Vec<(usize, Cue)>, mut records: Records,
             }
             cues::Kind::Header => {}
             cues::Kind::Subject => mail.signs.extend(page.view[at].is_ascii_uppercase().then_some(at)),
-            cues::Kind::Talk => mail.signs.push(at),
+            cues::Kind::Talk => mail.signs.extend((!page.is_in_code(at) && !page.is_in_comment(at)).then_some(at)),
             cues::Kind::Greeting => letter::greeting(page, &phrase, &mut mail),
             cues::Kind::Closing => letter::closing(page, &phrase, &mut mail),
             cues::Kind::Title => letter::title(page, &phrase, &mut mail),

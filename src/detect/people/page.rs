@@ -25,6 +25,8 @@ pub(in crate::detect) fn after_line_number(view: &[u8], start: usize) -> Option<
     match view[end..] {
         _ if end == digits => None,
         [b':' | b'|', b' ', ..] | [b'\\', b'\t', ..] => Some(end + 2),
+        // Without padding, this is a table's first column.
+        [b'|', ..] if digits == start => None,
         [b'\t' | b':' | b'|' | SEPARATOR, ..] => Some(end + 1),
         _ => None,
     }
@@ -129,6 +131,15 @@ impl Page<'_> {
             || near.windows(2).any(|pair| matches!(pair, b"()" | b"::" | b"=>" | b"&&"))
             || near.windows(3).any(|three| three == b" = ")
             || near.ends_with(b");")
+    }
+
+    /// Whether the line of `at` starts as a comment or a heading does.
+    pub(super) fn is_in_comment(self, at: usize) -> bool {
+        let near = at.saturating_sub(2 * REACH);
+        let start = memchr::memrchr(b'\n', &self.view[near..at]).map_or(near, |end| near + end + 1);
+        let text = self.after_blanks(self.after_margin(start));
+        matches!(self.view[text..], [b'/', b'/' | b'*', ..] | [b'#', ..])
+            || self.byte(text) == b'*' && self.before(text) == b' '
     }
 
     /// The offset after the comma, colon or dash with which a person is addressed, if one follows `at`.

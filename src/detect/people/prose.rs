@@ -69,9 +69,14 @@ impl Reader<'_> {
             at = word.end;
             let Some(name) = name_at(self, word) else { continue };
             at = name.last.end;
-            let is_path = page.byte(at) == b'/' && name.last.case == Case::Lower;
+            let is_path = b"/:".contains(&page.byte(at)) && name.last.case == Case::Lower;
             let is_own = name.words > 1 && self.is_known(name.last);
-            if !page.continues_as_code(at) && !is_path && !page.is_in_code(start) && (is_own || !page.is_public(name)) {
+            if !page.continues_as_code(at)
+                && !is_path
+                && !page.is_in_code(start)
+                && !page.is_in_comment(start)
+                && (is_own || !page.is_public(name))
+            {
                 names.push(name.range());
             }
         }
@@ -115,22 +120,19 @@ impl Reader<'_> {
         if word.entry.is_no_name() && word.entry.given.is_none() {
             return None;
         }
+        if let Some(last) = self.lower_case_surname(word) {
+            return Some(Run { first: word, last, words: 2 });
+        }
         let is_told = match (word.entry.given, word.case) {
             (_, Case::Camel) => false,
-            (Some(_), Case::Upper) => word.is_plain_given() && word.end > word.start + 3,
+            (Some(_), Case::Upper) => word.is_plain_given() && (word.end > word.start + 4 || page.run(word).words > 1),
             _ if word.is_plain_given() => true,
             (Some(_), Case::Capital) => self.is_used_as_name(page.run(word)),
             (Some(_), _) => word.entry.is(Class::MostlyName) && !self.follows_article(word),
             (None, Case::Capital) => self.is_known(word) || self.is_addressed(word),
             (None, _) => false,
         };
-        let mut name = is_told.then(|| page.run(word))?;
-        if let Some(surname) = page.word_after(word.end).filter(|next| {
-            word.case == Case::Lower && next.case == Case::Lower && !next.entry.is_no_name() && self.is_known(*next)
-        }) {
-            (name.last, name.words) = (surname, 2);
-        }
-        Some(name)
+        is_told.then(|| page.run(word))
     }
 
     /// Whether a capitalised given name that is also a word stands as a name does.
@@ -150,13 +152,26 @@ impl Reader<'_> {
         {
             return false;
         }
-        if page.starts_sentence(word.start) {
+        // A title has capitals throughout: "Round Robin".
+        let is_in_title = |before: Word| before.case == Case::Capital && !before.entry.is(Class::Ordinary);
+        if page.word_before(word.start).is_some_and(is_in_title) {
+            false
+        } else if page.starts_sentence(word.start) {
             next.is_none_or(|next| next.entry.is(Class::AfterName))
         } else {
             next.is_none_or(|next| {
                 next.case != Case::Capital || self.is_known(word) || next.entry.is(Class::PersonalPronoun)
             })
         }
+    }
+
+    fn lower_case_surname(&self, given: Word) -> Option<Word> {
+        let next =
+            self.page.word_after(given.entry.given.map(|_| given.end)?).filter(|next| next.case == Case::Lower)?;
+        let is_surname = next.entry.is(Class::Surname) || !next.entry.is_no_name() && self.is_known(next);
+        // "Will scott come?"
+        let is_asked_about = !given.is_plain_given() && next.is_plain_given();
+        (is_surname && !is_asked_about && !self.follows_article(given)).then_some(next)
     }
 
     fn follows_article(&self, word: Word) -> bool {

@@ -4,20 +4,16 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{
-    Page,
-    keys::{self, Key},
-    lists::Given,
-    value::Value,
-    word::is_letter,
-};
+use super::{Page, keys::Key, lists::Given, value::Value, word::is_letter};
 
 /// How far a record is read on each side of a key.
 const REACH: usize = 400;
 /// With so many values, given names must show among them.
 const MANY: usize = 12;
 /// The records after these are taken to have the same fields.
-const RECORDS_READ: usize = 4;
+const RECORDS_READ: usize = 2;
+/// A longer stretch is a sentence and no field's name.
+const LONGEST_FIELD: usize = 32;
 
 /// The values of the keys and columns that may hold people.
 pub(in crate::detect) struct Records<'a> {
@@ -32,11 +28,17 @@ pub(in crate::detect) struct Records<'a> {
 }
 
 /// What a record has besides the key.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 enum Beside {
     Nothing,
     Contact,
     NamePart,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    Table,
+    Keys,
 }
 
 struct Group {
@@ -62,12 +64,13 @@ impl<'a> Records<'a> {
         let group = self.columns.get(&name.start).copied().unwrap_or_else(|| {
             let table = page.skip_back(name.start, |byte| !matches!(byte, b'\r' | b'\n'))..name.start;
             let key = self.key(name.clone()).filter(|key| !matches!(key, Key::Thing | Key::Personal));
-            let group = key.map(|key| self.group(key, name, table));
+            let group = key.map(|key| self.group(key, name, table, Layout::Table));
             self.columns.insert(name.start, group);
             group
         });
         if let Some(group) = group {
-            self.groups[group].values.extend(Value::at(page, cell));
+            let group = &mut self.groups[group];
+            group.values.extend(Value::under(group.key, page, cell));
         }
     }
 
@@ -78,18 +81,21 @@ impl<'a> Records<'a> {
 
     /// Takes the value of the key at `name`.
     pub(super) fn add(&mut self, key: Key, name: &Range<usize>, value: Value) {
-        let parent = if key == Key::Sure { 0..0 } else { parent(self.page, name.start) };
+        let (parent, first) = if key == Key::Sure { (0..0, 0..0) } else { parent_and_first_key(self.page, name.start) };
         let key = match (key, self.key(parent.clone())) {
             (Key::Name | Key::Likely, Some(Key::Thing)) => return,
             (Key::Name, Some(Key::Person)) => Key::Person,
-            (Key::Part, Some(Key::Name | Key::Likely)) => Key::Sure,
+            (Key::Part, Some(Key::Name | Key::Likely | Key::Person)) => Key::Sure,
             _ => key,
         };
-        let group = self.group(key, name, parent);
+        // Only the first object of an array stands right after its key.
+        let record =
+            if parent.is_empty() || self.page.view[parent.end..first.start].contains(&b'[') { first } else { parent };
+        let group = self.group(key, name, record, Layout::Keys);
         self.groups[group].values.push(value);
     }
 
-    fn group(&mut self, key: Key, name: &Range<usize>, record: Range<usize>) -> usize {
+    fn group(&mut self, key: Key, name: &Range<usize>, record: Range<usize>, layout: Layout) -> usize {
         let view = self.page.view;
         // Surnames are known by the given names beside them.
         let id = if key == Key::Part { (&[][..], &[][..]) } else { (&view[name.clone()], &view[record]) };
@@ -97,11 +103,34 @@ impl<'a> Records<'a> {
         if index == self.groups.len() {
             self.groups.push(Group { key, beside: Beside::Nothing, values: Vec::new() });
         }
-        let group = &mut self.groups[index];
+        let group = &self.groups[index];
         if key != Key::Sure && group.beside == Beside::Nothing && group.values.len() < RECORDS_READ {
-            group.beside = beside(self.page, name);
+            self.groups[index].beside = self.beside(name, layout);
         }
         index
+    }
+
+    fn beside(&mut self, name: &Range<usize>, layout: Layout) -> Beside {
+        let (page, mut found) = (self.page, Beside::Nothing);
+        let (before, after) = (&page.view[name.start.saturating_sub(REACH)..name.start], &page.view[name.end..]);
+        let mut start = name.start - own_level(before.iter().rev(), b'}', b'{');
+        let end = name.end + own_level(after.iter().take(REACH), b'{', b'}');
+        for at in start..=end {
+            if at < end && !b",;:|\t\r\n\"\\<>={}()".contains(&page.byte(at)) {
+                continue;
+            }
+            let field = std::mem::replace(&mut start, at + 1)..at;
+            let is_key =
+                layout == Layout::Table || b":=>".contains(&page.byte(page.skip(at, |byte| b"\\\"".contains(&byte))));
+            if is_key && (2..LONGEST_FIELD).contains(&field.len()) && !(field.start..=field.end).contains(&name.start) {
+                match self.key(field) {
+                    Some(Key::Sure) => return Beside::NamePart,
+                    Some(Key::Personal) => found = Beside::Contact,
+                    _ => {}
+                }
+            }
+        }
+        found
     }
 
     pub(super) fn names(self) -> impl Iterator<Item = Range<usize>> {
@@ -131,60 +160,45 @@ impl Group {
                 && value.given.is_some_and(|given| given == Given::Plain || value.words > 1 && !value.is_lower)
         });
         let full = count(|value| value.words > 1 && !value.is_lower || value.is_other_script);
-        let is_unlisted = all < MANY || given * 20 >= all || count(|value| value.is_other_script) * 2 > all;
+        let is_likely = all < MANY
+            || self.beside == Beside::NamePart
+            || given * 20 >= all
+            || count(|value| value.is_other_script) * 2 > all;
         let by_record = match self.beside {
             Beside::NamePart => true,
-            Beside::Contact => full * 2 > all || count(|value| value.given.is_some()) * 2 > all,
+            Beside::Contact => {
+                self.key != Key::Part && (full * 2 > all || count(|value| value.given.is_some()) * 2 > all)
+            }
             Beside::Nothing => false,
         };
         let by_key = self.key == Key::Likely && (full * 2 > all || count(|value| value.given.is_some()) > 0);
-        let by_values = given * if self.key == Key::Part { 5 } else { 3 } >= all;
-        given > things && by_values
-            || (by_key || by_record && self.key != Key::Part) && is_unlisted && things * 5 <= all
+        let by_values = given * if self.key == Key::Part { 6 } else { 4 } >= all;
+        // Packages and accounts have names such as `quinn`.
+        let are_identifiers = self.beside == Beside::Nothing
+            && self.key == Key::Name
+            && count(|value| value.is_lower && value.words == 1) == all;
+        given > things && by_values && !are_identifiers || (by_key || by_record) && is_likely && things * 5 <= all
     }
 }
 
-/// The key of the object that `at` lies in, or of the array that holds this object.
-fn parent(page: Page, at: usize) -> Range<usize> {
-    let open = at
-        - own_level(page.view[at.saturating_sub(REACH)..at].iter().rev(), b'}', b'{')
-            .last()
-            .map_or(0, |(offset, _)| offset + 1);
+/// The key of the object that `at` lies in, or of the array that holds this object, and the object's first key.
+fn parent_and_first_key(page: Page, at: usize) -> (Range<usize>, Range<usize>) {
+    let open = at - own_level(page.view[at.saturating_sub(REACH)..at].iter().rev(), b'}', b'{');
     if page.before(open) != b'{' {
-        return 0..0;
+        return (0..0, 0..0);
     }
+    let in_key = |byte| is_letter(byte) || byte == b'_';
     let end = page.skip_back(open - 1, |byte| b" \t\r\n\\\"':=[".contains(&byte));
-    page.skip_back(end, |byte| is_letter(byte) || byte == b'_')..end
+    let first = page.skip(open, |byte| !is_letter(byte));
+    (page.skip_back(end, in_key)..end, first..page.skip(first, in_key))
 }
 
-/// The bytes, with their offsets, up to the bracket that ends the record and without the records inside it.
-fn own_level<'a>(bytes: impl Iterator<Item = &'a u8>, deeper: u8, out: u8) -> impl Iterator<Item = (usize, u8)> {
-    let depths = bytes.enumerate().scan((0, 0), move |(depth, last), (offset, &byte)| {
-        *depth += i32::from(byte == deeper) - i32::from(byte == out);
-        let is_gap = byte == b'\n' && *last == b'\n';
-        *last = byte;
-        (*depth >= 0 && !is_gap).then_some((offset, if *depth == 0 { byte } else { b' ' }))
-    });
-    depths.fuse()
-}
-
-fn beside(page: Page, name: &Range<usize>) -> Beside {
-    let (before, after) = (&page.view[name.start.saturating_sub(REACH)..name.start], &page.view[name.end..]);
-    let start = name.start - own_level(before.iter().rev(), b'}', b'{').count();
-    let end = name.end + own_level(after.iter().take(REACH), b'{', b'}').count();
-    let mut found = Beside::Nothing;
-    for side in [start..name.start, name.end..end] {
-        let text = page.string(side);
-        // A field's name is short and ends at a sign, unlike a sentence that mentions one.
-        let fields = text.split([',', ';', ':', '|', '\t', '\n', '"', '<', '>', '=']).filter(|field| field.len() < 28);
-        for words in fields.map(keys::words).filter(|words| words.len() <= 3) {
-            if Key::of_word(&words.concat()) == Some(Key::Sure) {
-                return Beside::NamePart;
-            }
-            if words.iter().any(|word| Key::of_word(word) == Some(Key::Personal)) {
-                found = Beside::Contact;
-            }
-        }
-    }
-    found
+/// How many of the bytes come before the bracket or the empty line that ends the record.
+fn own_level<'a>(bytes: impl Iterator<Item = &'a u8>, deeper: u8, out: u8) -> usize {
+    let (mut depth, mut last) = (0, 0);
+    let is_inside = |&&byte: &&u8| {
+        depth += i32::from(byte == deeper) - i32::from(byte == out);
+        depth >= 0 && (std::mem::replace(&mut last, byte), byte) != (b'\n', b'\n')
+    };
+    bytes.take_while(is_inside).count()
 }

@@ -6,7 +6,7 @@ use super::{
     Page,
     keys::Key,
     lists::{Class, Entry, Given, plain},
-    word::{Case, case},
+    word::{Case, Word, case},
 };
 use crate::detect::fold::byte_set;
 
@@ -30,6 +30,20 @@ pub(super) struct Value {
 }
 
 impl Value {
+    /// A lone word in lower case is an identifier or a login under most keys.
+    pub fn under(key: Key, page: Page, range: Range<usize>) -> Option<Self> {
+        let is_lone =
+            page.view[range.clone()].iter().all(|&byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase());
+        let is_worth = match key {
+            _ if !is_lone => true,
+            _ if range.len() < 2 => false,
+            Key::Sure | Key::Likely | Key::Part => true,
+            Key::Name => page.word(range.start).is_some_and(Word::is_plain_given),
+            _ => false,
+        };
+        is_worth.then(|| Self::at(page, range)).flatten()
+    }
+
     pub fn at(page: Page, range: Range<usize>) -> Option<Self> {
         const INSIDE: [bool; 256] = byte_set(&[
             (0x1B, 0x1B),
@@ -93,7 +107,7 @@ impl Value {
             && !(self.words == 0 && matches!(word, "Na" | "Nan" | "Field")
                 || self.words > 0 && matches!(word, "Field" | "Self" | "Na"));
         if is_path
-            || is_variable && self.words == 0
+            || is_variable && self.words == 0 && entry.given.is_none()
             || is_filler
             || letters.contains(|letter: char| letter.is_ascii_digit())
         {

@@ -197,7 +197,9 @@ pub(super) fn case(word: &str) -> Case {
     if letters.next().is_some_and(char::is_lowercase) {
         return if letters.any(char::is_uppercase) { Case::Camel } else { Case::Lower };
     }
-    let has_hump = |part: &str| part.chars().skip(4).any(char::is_uppercase);
+    let has_hump = |part: &str| {
+        part.chars().skip(4).any(char::is_uppercase) || part.len() > 2 && part.ends_with(char::is_uppercase)
+    };
     match (word.chars().any(char::is_lowercase), word.chars().any(char::is_uppercase)) {
         (false, true) => Case::Upper,
         _ if word.split(['-', '\'', '’']).any(has_hump) => Case::Camel,

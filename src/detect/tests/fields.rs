@@ -43,7 +43,7 @@ fn a_header_tells_a_date_of_birth_from_other_dates() {
 #[test]
 fn a_table_is_read_inside_a_json_string() {
     let json = serde_json::json!({ "output": "phone,name\n4155550142,\"Lee, Bo\"\n4155550143,Cy" }).to_string();
-    assert_eq!(redact(&json), r#"{"output":"phone,name\n[PHONE_1],\"Lee, Bo\"\n[PHONE_1],Cy"}"#);
+    assert_eq!(redact(&json), r#"{"output":"phone,name\n[PHONE_1],\"[PERSON_1]\"\n[PHONE_1],[PERSON_1]"}"#);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Each file has a text on each line, with exactly the names in it between `«` and `»`.
 
-use super::{cases, in_json, rewrite, scan, utf16};
+use super::{cases, in_json, is_name, rewrite, scan, utf16};
 use crate::detect::{is_given_name, is_well_known};
 
 const FILES: [&str; 3] = [include_str!("mail.txt"), include_str!("records.txt"), include_str!("kept.txt")];
@@ -8,10 +8,7 @@ const FILES: [&str; 3] = [include_str!("mail.txt"), include_str!("records.txt"),
 fn assert_names(texts: impl Iterator<Item = String>) {
     let mark = |text: &str| {
         let unmarked = utf16(&text.replace(['«', '»'], ""));
-        rewrite(
-            &unmarked,
-            |entity, value| if entity.label.as_str() == "PERSON" { format!("«{value}»") } else { value.into() },
-        )
+        rewrite(&unmarked, |entity, value| if is_name(entity) { format!("«{value}»") } else { value.into() })
     };
     let faults: Vec<_> = texts.filter_map(|text| Some(mark(&text)).filter(|found| *found != text)).collect();
     assert!(faults.is_empty(), "{faults:#?}");
