@@ -72,9 +72,11 @@ impl Model {
                 })
             }
             Head::Bio(bio) => {
-                let words = words::for_tagger(&people::with_capitals(text, &self.vocabulary));
+                let words = words::for_tagger(&people::with_capitals(text));
                 let windows = Windows::new(words, &self.vocabulary, bio.room(&self.vocabulary));
-                read(windows, deadline, |window| bio.spans(&self.graph, &self.vocabulary, window, threshold))
+                let found =
+                    read(windows, deadline, |window| bio.spans(&self.graph, &self.vocabulary, window, threshold))?;
+                Ok(people::complete(text, found))
             }
         }
     }

@@ -3,12 +3,14 @@
 use std::{collections::HashSet, ops::Range};
 
 use crate::{
-    detect::{Entity, fold, is_given_name, is_well_known, is_word},
+    detect::{Entity, Source, fold, is_given_name, is_well_known, is_word, merge, people::is_plain_given_name},
     label::Label,
     models::Vocabulary,
     text::{Text, ascii, utf8, utf16},
 };
 
+/// The confidence in a name that only the list knows.
+const LISTED: f32 = 0.6;
 const PERSON: Label = Label::fixed("PERSON");
 
 /// The words of a text's fold that are no part of an identifier, a path or an address.
@@ -39,19 +41,14 @@ fn is_in_code(view: &[u8], word: &Range<usize>) -> bool {
     follows || precedes || has_hump || name.iter().any(u8::is_ascii_digit)
 }
 
-/// A given name that is no everyday word as well.
-fn is_only_a_name(word: &str, vocabulary: &Vocabulary) -> bool {
-    word.len() > 2 && is_given_name(word) && !vocabulary.has_word(&word.to_lowercase())
-}
-
 /// With each given name spelled as a tagger has learnt it. People write "ask jeff" and "JEFF".
-pub fn with_capitals(text: &[u16], vocabulary: &Vocabulary) -> Text {
+pub fn with_capitals(text: &[u16]) -> Text {
     let (view, mut text) = (fold(text), text.to_vec());
     for word in words(&view, 0..view.len()) {
         let written = utf8(&text[word.clone()]);
         if written.is_ascii()
             && (written.len() > 3 || view[word.start].is_ascii_lowercase())
-            && is_only_a_name(&written, vocabulary)
+            && is_plain_given_name(&written)
         {
             text[word].copy_from_slice(&utf16(&[written[..1].to_uppercase(), written[1..].to_lowercase()].concat()));
         }
@@ -68,7 +65,7 @@ pub fn keep_likely(text: &[u16], sentences: &mut Vec<Range<usize>>, vocabulary: 
         let could_be = |(place, range): (usize, Range<usize>)| {
             let (word, folded) = (utf8(&text[range.clone()]), &view[range]);
             if !word.starts_with(char::is_uppercase) || !word.contains(char::is_lowercase) {
-                return is_only_a_name(&word, vocabulary);
+                return is_plain_given_name(&word);
             }
             let is_everyday = || {
                 small.contains(&folded.to_ascii_lowercase()[..])
@@ -82,14 +79,44 @@ pub fn keep_likely(text: &[u16], sentences: &mut Vec<Range<usize>>, vocabulary: 
     });
 }
 
+/// Adds the given names that a tagger has passed over, and the halves of hyphenated names that it has cut off.
+pub fn complete(text: &[u16], entities: Vec<Entity>) -> Vec<Entity> {
+    let view = fold(text);
+    let (mut added, all): (Vec<Entity>, Vec<_>) = (Vec::new(), words(&view, 0..view.len()).collect());
+    for (at, word) in all.iter().enumerate() {
+        let tagged =
+            |word: &Range<usize>| entities.iter().find(|entity| entity.start < word.end && word.start < entity.end);
+        let is_joined = |other: &&Range<usize>| view[word.end.min(other.end)..word.start.max(other.start)] == *b"-";
+        let neighbours = at.checked_sub(1).into_iter().chain([at + 1]).filter_map(|at| all.get(at));
+        let half = neighbours.filter(is_joined).filter_map(tagged).find(|entity| entity.label == PERSON);
+        let name = utf8(&text[word.clone()]);
+        let range = match half {
+            _ if tagged(word).is_some() => continue,
+            // Jae-won, but not Priya-approved.
+            Some(half) if name.starts_with(char::is_uppercase) || (word.len() <= 4 && word.start > half.start) => {
+                word.start.min(half.start)..word.end.max(half.end)
+            }
+            _ if name.starts_with(char::is_uppercase)
+                && name.contains(char::is_lowercase)
+                && is_plain_given_name(&name) =>
+            {
+                word.clone()
+            }
+            _ => continue,
+        };
+        added.push(Entity { confidence: LISTED, source: Source::Model, ..Entity::certain(range, PERSON) });
+    }
+    merge([entities, added].concat())
+}
+
 /// Says which of a model's entities are routine: companies, places, well-known people, and what is no name at all.
-pub fn review(text: &[u16], entities: &mut [Entity], vocabulary: &Vocabulary) {
+pub fn review(text: &[u16], entities: &mut [Entity]) {
     let view = fold(text);
     let mut public = HashSet::new();
     for entity in &mut *entities {
         let name = utf8(&text[entity.range()]);
         // A tagger takes a first name that stands alone for a company's.
-        if entity.label.as_str() == "ORGANIZATION" && is_only_a_name(&name, vocabulary) {
+        if entity.label.as_str() == "ORGANIZATION" && is_plain_given_name(&name) {
             entity.label = PERSON;
         }
         entity.routine = matches!(entity.label.as_str(), "ORGANIZATION" | "LOCATION");

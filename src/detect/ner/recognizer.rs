@@ -149,7 +149,7 @@ impl Recognizer<'_> {
                 Err(unread) => found.unread = Some(unread),
             }
         }
-        people::review(text, &mut found.entities, &model.vocabulary);
+        people::review(text, &mut found.entities);
         found
     }
 
