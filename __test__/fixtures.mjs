@@ -76,7 +76,8 @@ export class Session {
     { state = folderWith(), key = "agent:main:test", host = { memory: { search: { provider: "none" } } } } = {},
   ) {
     this.state = state;
-    this.engine = new addon.Engine(json({ model: "none", ...settings }), state, host && json(host));
+    const router = { topicModel: "none", ...settings.router };
+    this.engine = new addon.Engine(json({ model: "none", ...settings, router }), state, host && json(host));
     this.names = key ? { key } : {};
     const chat = { channel: "telegram", id: "1" };
     const facts = { senderIsOwner: true, direct: true, relayed: false, subagent: false, scheduled: false };

@@ -35,7 +35,7 @@ export const protectedBy = (config = {}) => ({
       fogclaw: {
         enabled: true,
         hooks: { allowConversationAccess: true },
-        config: { model: "none", revealToOwner: true, ...config },
+        config: { model: "none", revealToOwner: true, ...config, router: { topicModel: "none", ...config.router } },
       },
     },
   },

@@ -10,6 +10,7 @@ export const FOGCLAW = [process.execPath, path.resolve(import.meta.dirname, "../
 export const sendingTo = (url, settings = {}, others = {}) => ({
   model: "none",
   ...settings,
+  router: { topicModel: "none", ...settings.router },
   proxy: { providers: { anthropic: { baseUrl: url }, openai: { baseUrl: url }, gemini: { baseUrl: url }, ...others } },
 });
 

@@ -3,7 +3,10 @@
 use std::{collections::HashSet, ops::Range};
 
 use crate::{
-    detect::{Entity, Source, fold, is_given_name, is_well_known, is_word, merge, people::is_plain_given_name},
+    detect::{
+        Entity, Source, fold, is_given_name, is_well_known, is_word, merge,
+        people::{is_plain_given_name, may_be_surname},
+    },
     label::Label,
     models::Vocabulary,
     text::{Text, ascii, utf8, utf16},
@@ -115,8 +118,9 @@ pub fn review(text: &[u16], entities: &mut [Entity]) {
     let mut public = HashSet::new();
     for entity in &mut *entities {
         let name = utf8(&text[entity.range()]);
-        // A tagger takes a first name that stands alone for a company's.
-        if entity.label.as_str() == "ORGANIZATION" && is_plain_given_name(&name) {
+        // A tagger takes a name with little around it for a company's.
+        let (first, rest) = name.split_once(' ').unwrap_or((&name, ""));
+        if entity.label.as_str() == "ORGANIZATION" && is_plain_given_name(first) && may_be_surname(rest) {
             entity.label = PERSON;
         }
         entity.routine = matches!(entity.label.as_str(), "ORGANIZATION" | "LOCATION");

@@ -129,6 +129,12 @@ pub fn is_plain_given_name(word: &str) -> bool {
     word.len() > 2 && Entry::of(&plain(word.chars())).given == Some(Given::Plain)
 }
 
+/// Whether a text is at most one word, which names no firm and no thing.
+pub fn may_be_surname(word: &str) -> bool {
+    let entry = Entry::of(&plain(word.chars()));
+    !word.contains(' ') && !entry.is_no_name() && !entry.is(Class::Firm)
+}
+
 /// Whether a name is a public figure's. Case, accents, the dots of initials, a title and a possessive do not count.
 pub fn is_well_known(name: &str) -> bool {
     let name = name.trim_end();

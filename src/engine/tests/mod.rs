@@ -92,7 +92,7 @@ impl Agent {
     fn of(mut settings: Value, host: impl FnOnce(&Config) -> Box<dyn Host>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("work")).unwrap();
-        settings["model"] = json!("none");
+        (settings["model"], settings["router"]["topicModel"]) = (json!("none"), json!("none"));
         let engine = Engine::new(&settings, &folder.path().join("state"), host).unwrap();
         let session = SessionNames { key: Some("main".into()), ..SessionNames::NONE };
         let run = Run { session, sender_is_owner: true, direct: true, ..Run::default() };

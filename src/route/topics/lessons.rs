@@ -19,11 +19,15 @@ use crate::{
 };
 
 /// From this score on, summed over the topics, a message is private.
-const PRIVATE: f32 = 0.52;
+const PRIVATE: f32 = 0.56;
+/// A question on one's own health is worded much like a general one, of which there are many among the near misses.
+const PRIVATE_HEALTH: (&str, f32) = ("health_data", 0.49);
 /// Below this, it is not, whatever words it has.
-const HARMLESS: f32 = 0.3;
+const HARMLESS: f32 = 0.34;
 /// A topic of a few sentences scores lower than one of hundreds, and others hardly score for it at all.
 const TAUGHT: f32 = 0.17;
+/// This will do if no other example is as near as one of that topic's.
+const TAUGHT_AND_NEAREST: f32 = 0.08;
 /// What a window must score more for each doubling of their number, and what a single sentence must: each is one more
 /// chance to be wrong.
 const WINDOW_DOUBT: f32 = 0.08;
@@ -47,6 +51,12 @@ struct Topic {
     rule: String,
     is_on: bool,
     is_shipped: bool,
+}
+
+impl Topic {
+    fn bar(&self) -> f32 {
+        if self.rule == PRIVATE_HEALTH.0 { PRIVATE_HEALTH.1 } else { PRIVATE }
+    }
 }
 
 pub struct Lessons {
@@ -134,8 +144,12 @@ impl Lessons {
                 (made_up, sum) = (Some(is_fiction), sum - f32::from(is_fiction) * MADE_UP_DOUBT);
             }
             let likeliest = on().map(|(at, _)| at).max_by(|a, b| scores[*a].total_cmp(&scores[*b]));
-            let taught = on().filter(|(at, topic)| !topic.is_shipped && scores[*at] > TAUGHT * (1.0 + doubt));
-            let found: Vec<_> = taught.map(|(at, _)| at).chain(likeliest.filter(|_| sum > PRIVATE)).collect();
+            let nearest =
+                self.examples.iter().zip(&nearness).max_by(|a, b| a.1.total_cmp(b.1)).and_then(|((_, of), _)| *of);
+            let bar = |at: usize| if nearest == Some(at) { TAUGHT_AND_NEAREST } else { TAUGHT } * (1.0 + 2.0 * doubt);
+            let taught = on().filter(|(at, topic)| !topic.is_shipped && scores[*at] > bar(*at));
+            let found: Vec<_> =
+                taught.map(|(at, _)| at).chain(likeliest.filter(|at| sum > self.topics[*at].bar())).collect();
             meaning.is_harmless &= sum < HARMLESS;
             meaning.rules.extend(found.iter().map(|at| self.topics[*at].rule.clone()));
             let rank = sum + f32::from(!found.is_empty());
