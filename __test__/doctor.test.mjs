@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { addon, json } from "../dist/addon.js";
-import { folderWith, onnxRuntime, Session, TINY_MODEL } from "./fixtures.mjs";
+import { folderWith, onnxRuntime, Session, TINY_MODEL, topicModel } from "./fixtures.mjs";
 
 /** What a sound host would record. */
 async function tried({ settings, files, prompt, calls, edited, oldText, newText }) {
@@ -20,7 +20,7 @@ async function troubles(change) {
     config: json({
       agents: { defaults: { model: { primary: "cloud/big" } }, entries: { main: {}, helper: {} } },
       tools: { media: { audio: { enabled: false }, video: { enabled: false } } },
-      plugins: { entries: { fogclaw: { config: { model: "none" } } } },
+      plugins: { entries: { fogclaw: { config: { model: "none", router: { topicModel: "none" } } } } },
     }),
     state: session.state,
     folders: [],
@@ -54,10 +54,11 @@ async function troubles(change) {
 
 test("after setup, nothing is found", async () => assert.deepEqual(await troubles(() => {}), []));
 
-test("a model that is added after setup, and an NER model that loads, are fine", async () => {
+test("a model that is added after setup, and local models that find a name and a topic, are fine", async () => {
   const found = await troubles(({ agents, settings }) => {
     agents.entries.helper.model = "spare/other";
     Object.assign(settings, { model: TINY_MODEL, ner: { runtime: onnxRuntime() } });
+    settings.router.topicModel = topicModel();
   });
   assert.deepEqual(found, []);
 });

@@ -27,7 +27,7 @@ const server = http.createServer((req, res) => {
   }
   if (req.url === "/runtime.tgz") return res.end(otherPackage());
   if (token && req.headers.authorization !== `Bearer ${token}`) return res.writeHead(401).end();
-  const name = req.url.replace("/acme/ner/resolve/main/", "");
+  const name = req.url.replace(/^.*\/resolve\/\w+\//, "");
   if (!(name in FILES)) return res.writeHead(404).end();
   const etag = `"${createHash("sha256").update(FILES[name]).digest("hex")}"`;
   res.writeHead(200, { etag, "x-repo-commit": "c".repeat(40), "content-length": FILES[name].length });
@@ -64,6 +64,13 @@ test("the quantized file goes to the standard cache, and is not fetched twice", 
   assert.equal(fs.readFileSync(model, "utf8"), "the quantized weights");
   requests = [];
   assert.deepEqual([(await pull()).model, requests], [model, []]);
+});
+
+test("the default model is fetched at its pinned revision, once", async () => {
+  const { model } = await pull({}, ["--runtime", "library.so"]);
+  assert.ok(requests.every((url) => /\/resolve\/[\da-f]{40}\//.test(url)));
+  requests = [];
+  assert.deepEqual([(await pull({}, ["--runtime", "library.so"])).model, requests], [model, []]);
 });
 
 test("a gated model asks for a token, and takes it from either variable", async () => {

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { register as registerLoader } from "node:module";
 import path from "node:path";
 import { test } from "node:test";
+import { addon } from "../dist/addon.js";
 import plugin from "../dist/index.js";
 import { folderWith, ROOT } from "./fixtures.mjs";
 
@@ -49,6 +50,8 @@ const FAULTS = {
 };
 
 const [TEXT, CONTEXT] = ["a@example.org", { sessionKey: "agent:main:a" }];
+// No transport is wrapped here, so the run is one that the proxy stands before.
+const PROXIED = addon.sessionLine("a");
 const RESULT = { content: [{ type: "text", text: TEXT }], details: { text: TEXT } };
 
 /** Which events went on. */
@@ -56,7 +59,7 @@ async function passes(hooks) {
   const filtered = hooks.middleware({ toolName: "read", toolCallId: "1", args: {}, result: RESULT }, CONTEXT);
   return {
     result: await filtered.then(Boolean, () => false),
-    run: (await hooks.before_agent_run({ prompt: TEXT }, CONTEXT)).outcome !== "block",
+    run: (await hooks.before_agent_run({ prompt: TEXT, systemPrompt: PROXIED }, CONTEXT)).outcome !== "block",
     message: !(await hooks.message_sending({ to: "1", content: TEXT }, CONTEXT)).cancel,
     reply: !(await hooks.reply_payload_sending({ payload: { text: TEXT } }, CONTEXT)).cancel,
     call: !(await hooks.policy({ toolName: "write", params: { content: "[EMAIL_1]" } }, CONTEXT)).block,

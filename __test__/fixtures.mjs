@@ -53,6 +53,16 @@ export function onnxRuntime() {
   return JSON.parse(stdout).runtime;
 }
 
+/** A small English sentence model, likewise. Its vectors are kept there too. */
+export function topicModel() {
+  process.env.XDG_CACHE_HOME = path.join(ROOT, ".cache");
+  const router = { enabled: true, local: "local/small", topicModel: "Xenova/all-MiniLM-L6-v2" };
+  const cwd = folderWith({ "fogclaw.config.json": JSON.stringify({ model: "none", router }) });
+  const { stdout, stderr } = fogclaw(["model", "pull", "--json"], { cwd });
+  if (!stdout) throw new Error(stderr);
+  return JSON.parse(stdout).topicModel;
+}
+
 const changed = (texts, changes) => texts.map((text, at) => changes.find(({ index }) => index === at)?.text ?? text);
 
 /** One session of the engine, called as the shim calls it. With `host: null` it is a source install's. */

@@ -55,9 +55,10 @@ export class Conversation {
       });
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => {
+    onTestFinished(async () => {
       server.close().closeAllConnections();
-      fs.rmSync(chat.home, { recursive: true, force: true, maxRetries: 5 });
+      // The engine may still be writing a record.
+      await vi.waitFor(() => fs.rmSync(chat.home, { recursive: true, force: true }), 10_000);
     });
 
     const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;

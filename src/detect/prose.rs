@@ -160,8 +160,8 @@ impl Reader<'_> {
 
 /// A long sentence may end as a statement does.
 fn is_wordy(line: &[u8]) -> bool {
-    let signs = line.iter().filter(|byte| b"=_{}[]<>()\"`".contains(byte)).count();
-    line.split(|byte| *byte == b' ').count() > 8 + 3 * signs
+    let has_call = line.windows(2).any(|pair| pair[1] == b'(' && pair[0] != b' ');
+    !has_call && !line.iter().any(|byte| b"=_{}[]<>\"`*".contains(byte)) && line.split(|byte| *byte == b' ').count() > 5
 }
 
 fn trimmed(view: &[u8], range: Range<usize>) -> Range<usize> {
@@ -197,7 +197,7 @@ pub fn passages(text: &[u16], sentences: &[Range<usize>], size: usize) -> Vec<Pa
         if let Some((gap, open)) = open.filter(|(gap, _)| goes_on(gap)) {
             let is_blank = |unit: &u16| char::from_u32((*unit).into()).is_some_and(char::is_whitespace);
             // Two cells must not read as one name.
-            let mark = if gap.iter().all(is_blank) && !gap.contains(&b'\t'.into()) { b' ' } else { b';' };
+            let mark = if gap.iter().all(is_blank) && gap.first() != Some(&b'\t'.into()) { b' ' } else { b';' };
             open.text.extend((0..gap.len()).map(|at| u16::from(if at == 0 { mark } else { b' ' })));
             open.text.extend(&text[sentence.clone()]);
             length += sentence.len();
@@ -225,7 +225,6 @@ mod tests {
     fn prose_is_found_however_a_tool_wraps_it() {
         let mail = "Ask Mr. Oyelaran today. He knows (I hope);\n    so does Wen\n\n谢谢。再见";
         let expected = ["Ask Mr. Oyelaran today.", "He knows (I hope);", "so does Wen", "谢谢。", "再见"];
-        let expected = [&expected[..1], &expected[2..]].concat();
         let numbered = mail.lines().zip(1..).map(|(line, n)| format!("{n:6}\t{line}\n")).collect::<Vec<_>>().concat();
         let record = json!({ "id": 7, "body": mail, "size": 12 });
         for text in [mail.into(), mail.replace('\n', "\r\n"), numbered, record.to_string(), format!("{record:#}")] {

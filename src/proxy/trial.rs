@@ -36,8 +36,9 @@ impl Trial {
         let (state, listener) =
             (tempfile::tempdir().map_err(failed)?, TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(failed)?);
         let mut settings = if settings.is_object() { settings.clone() } else { json!({}) };
-        // It would be downloaded.
+        // They would be downloaded.
         (settings["model"], settings["ner"]) = ("none".into(), json!({}));
+        settings["router"]["topicModel"] = "none".into();
         let options = Options {
             settings,
             state: state.path().into(),

@@ -73,18 +73,24 @@ function pointEarly(api: PluginApi, gate: Gate | undefined): void {
   }
 }
 
+/** No plugin registers this one. If the host has moved it, all else must still be protected. */
+function guardBuiltInEmbedder(api: PluginApi): void {
+  type Lookup = (id: string) => { adapter: Embedder };
+  try {
+    const builtIn = hostInternal<Lookup>("gateway-startup-plugin-config", "getCoreEmbeddingProvider");
+    once(builtIn("openai-compatible").adapter, guardEmbedder);
+  } catch (error) {
+    api.logger.error(`${messageOf(error)} Until then, the embedder "openai-compatible" gets text as it is.`);
+  }
+}
+
 /** `gate` is missing while FogClaw is switched off. */
 export function registerRuntimes(api: PluginApi, gate?: Gate): void {
   gates.add(api, gate);
   watchAcp();
   const state = Reflect.get(globalThis, Symbol.for("openclaw.pluginRegistryState"));
   if (state) once(state, watchRegistries);
-  // The one embedder that no plugin registers.
-  const builtIn = hostInternal<(id: string) => { adapter: Embedder }>(
-    "gateway-startup-plugin-config",
-    "getCoreEmbeddingProvider",
-  );
-  once(builtIn("openai-compatible").adapter, guardEmbedder);
+  guardBuiltInEmbedder(api);
   const plugins = api.config.plugins as { entries?: { codex?: { enabled?: boolean } } } | undefined;
   if (api.registrationMode === "full" && plugins?.entries?.codex?.enabled) pointEarly(api, gate);
 }

@@ -135,6 +135,9 @@ impl Recognizer<'_> {
             if model.finds_names_only() && !hides_more("organization") && !hides_more("location") {
                 people::keep_likely(text, &mut sentences, &model.vocabulary);
             }
+        } else if text.len() <= PASSAGE && !sentences.is_empty() {
+            // So short a text costs little, and what stands around its prose may help.
+            sentences = Vec::from_iter(Some(0..text.len()));
         }
         let mut found = Found::default();
         for prose::Passage { start, text } in prose::passages(text, &sentences, PASSAGE) {

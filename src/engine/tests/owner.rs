@@ -194,7 +194,7 @@ fn after_a_person_is_erased_no_file_holds_them_and_the_history_does_not_send_the
 
     let receipt = agent.say("forget —value Tomas Bakerloo");
     assert!(
-        receipt.contains("1 value in 1 session") && receipt.contains("list.txt") && !receipt.contains("akerloo"),
+        receipt.contains("2 values in 1 session") && receipt.contains("list.txt") && !receipt.contains("akerloo"),
         "{receipt}"
     );
     assert!(
