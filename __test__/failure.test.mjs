@@ -5,8 +5,8 @@ import { once } from "node:events";
 import { register as registerLoader } from "node:module";
 import path from "node:path";
 import { test } from "node:test";
-import { addon } from "../dist/addon.js";
 import plugin from "../dist/index.js";
+import { PROXIED } from "../dist/plugin/runs.js";
 import { folderWith, ROOT } from "./fixtures.mjs";
 
 // The parts of the host's SDK that a tool call asks, with nothing to tell.
@@ -50,8 +50,6 @@ const FAULTS = {
 };
 
 const [TEXT, CONTEXT] = ["a@example.org", { sessionKey: "agent:main:a" }];
-// No transport is wrapped here, so the run is one that the proxy stands before.
-const PROXIED = addon.sessionLine("a");
 const RESULT = { content: [{ type: "text", text: TEXT }], details: { text: TEXT } };
 
 /** Which events went on. */
@@ -93,7 +91,7 @@ test("while another process holds the store for 20 s, the event loop goes on and
   const result = { content: [{ type: "text", text }], details: { text } };
   const waiting = [
     hooks.middleware({ toolName: "read", toolCallId: "2", args: {}, result }, CONTEXT),
-    hooks.before_agent_run({ prompt: "Stop!", senderIsOwner: true }, CONTEXT),
+    hooks.before_agent_run({ prompt: "Stop!", senderIsOwner: true, systemPrompt: PROXIED }, CONTEXT),
     hooks.session_end({ sessionId: "other", reason: "new" }, CONTEXT),
   ];
   assert.deepEqual(storedBy(hooks), { text: "[EMAIL_1]" });
