@@ -57,12 +57,16 @@ test("the model reads the prose of results and workspace files, but no code and 
   assert.match(await new Session(named({ ner: { toolResults: false } })).result(ALONE), /Priya/);
 });
 
-const unread = (session) => jsonLines(path.join(session.state, "fogclaw/audit.jsonl")).filter(({ event }) => event === "unread");
+const unread = (session) =>
+  jsonLines(path.join(session.state, "fogclaw/audit.jsonl")).filter(({ event }) => event === "unread");
 
 test("only a budget of the user's lets text go unread, which is audited, and never if the model is required", async () => {
   const hasty = new Session(named({ ner: { required: false, budgetMs: 0 } }));
   assert.match(await hasty.result(`${ALONE}.`), /Priya/);
-  assert.deepEqual(unread(hasty).map(({ decision, of, by }) => [decision, of, by]), [["late", "tool_result", "names model"]]);
+  assert.deepEqual(
+    unread(hasty).map(({ decision, of, by }) => [decision, of, by]),
+    [["late", "tool_result", "names model"]],
+  );
   assert.doesNotMatch(await new Session(named({ ner: { budgetMs: 0 } })).result(`${ALONE}.`), /Priya/);
 });
 
@@ -84,9 +88,18 @@ test("a model that loads and then fails is audited each time, and the owner is t
   const session = new Session({ model, ner: { runtime } });
   const notice = async () => (await session.prepare([{ text: ALONE, part: "prompt" }])).notice;
   assert.match(await notice(), /failed to run.*rules go on alone/s);
-  await session.engine.recordReply({ session: session.names, model: "cloud/big", texts: [], calls: [], noticeShown: true });
+  await session.engine.recordReply({
+    session: session.names,
+    model: "cloud/big",
+    texts: [],
+    calls: [],
+    noticeShown: true,
+  });
   assert.equal(await notice(), undefined);
-  assert.deepEqual(unread(session).map(({ decision }) => decision), ["failed", "failed"]);
+  assert.deepEqual(
+    unread(session).map(({ decision }) => decision),
+    ["failed", "failed"],
+  );
   await assert.rejects(new Session(named({ model })).request([ALONE]), /failed to run/);
 });
 

@@ -8,7 +8,11 @@ import { routeModel, Router } from "../dist/index.js";
 import { fogclaw, folderWith, jsonLines, Session, topicModel } from "./fixtures.mjs";
 
 const rules = [
-  { name: "takeover", sensitivity: "critical", examples: ["We plan to acquire Northwind this quarter.", "The board is discussing a merger with our competitor."] },
+  {
+    name: "takeover",
+    sensitivity: "critical",
+    examples: ["We plan to acquire Northwind this quarter.", "The board is discussing a merger with our competitor."],
+  },
   { name: "vault", patterns: ["project heron"] },
 ];
 const settings = { enabled: true, local: "local/small", cloud: "cloud/big", topicModel: topicModel(), rules };
@@ -19,7 +23,13 @@ const ruleOf = async (text) => (await router.route(text)).rule;
 
 test("a private matter is known without its words, and the words alone are no alarm", async () => {
   assert.equal(routeModel(IMPLIED, settings).route, "cloud");
-  assert.deepEqual(await router.route(IMPLIED), { route: "local", model: "local/small", sensitivity: "sensitive", rule: "private_life", masked: [] });
+  assert.deepEqual(await router.route(IMPLIED), {
+    route: "local",
+    model: "local/small",
+    sensitivity: "sensitive",
+    rule: "private_life",
+    masked: [],
+  });
   for (const text of ["a performance review of my image resizer", "write a generic flu shot reminder", "", "{}"]) {
     assert.equal(await ruleOf(text), null, text);
   }
@@ -27,7 +37,10 @@ test("a private matter is known without its words, and the words alone are no al
 });
 
 test("a long message is read whole", async () => {
-  const filler = Array.from({ length: 30 }, (_, n) => `Step ${n} of the build copies the compiled files into the output folder.`).join(" ");
+  const filler = Array.from(
+    { length: 30 },
+    (_, n) => `Step ${n} of the build copies the compiled files into the output folder.`,
+  ).join(" ");
   assert.equal(await ruleOf(filler), null);
   assert.equal(await ruleOf(`${filler} ${IMPLIED}. ${filler}`), "private_life");
 });
@@ -55,7 +68,10 @@ test("a correction counts at once, for messages like it, in every session and in
   const alike = "One of my hives has no queen bee";
   assert.equal(await modelFor(session(), alike), "local/small");
   const explained = () => fogclaw(["route", "--state", state, alike], { cwd: state }).stdout;
-  assert.equal(explained(), `local (local/small): sensitive, by the rule \`marked_private\`\nNearest example: ${HIVES}\n`);
+  assert.equal(
+    explained(),
+    `local (local/small): sensitive, by the rule \`marked_private\`\nNearest example: ${HIVES}\n`,
+  );
 
   const second = session();
   assert.equal(await modelFor(second, IMPLIED), "local/small");
@@ -83,7 +99,10 @@ test("no correction lowers the user's own rule or a marked file, or opens a sess
 
 test("without its model the router goes by its rules and says so, unless the model is required", async () => {
   const missing = { ...settings, topicModel: folderWith() };
-  const [[warning], route] = await Promise.all([once(process, "warning"), new Router(missing).route("I was arrested for a DUI")]);
+  const [[warning], route] = await Promise.all([
+    once(process, "warning"),
+    new Router(missing).route("I was arrested for a DUI"),
+  ]);
   assert.match(warning.message, /no topic model.*English words alone/);
   assert.equal(route.route, "local");
   const session = new Session({ router: missing });

@@ -22,14 +22,23 @@ for (const model of models) {
     const left = wordsOf(await session.result(text));
     ms += performance.now() - before;
     const take = (word) => left.includes(word) && left.splice(left.indexOf(word), 1);
-    const unlabelled = spans.reduce((rest, { start, end }) => rest.slice(0, start) + " ".repeat(end - start) + rest.slice(end), text);
+    const unlabelled = spans.reduce(
+      (rest, { start, end }) => rest.slice(0, start) + " ".repeat(end - start) + rest.slice(end),
+      text,
+    );
     for (const word of wordsOf(unlabelled)) [others, lost] = [others + 1, lost + Number(!take(word))];
     for (const { start, end } of spans.filter(({ label }) => label === "PERSON")) {
       const shown = wordsOf(text.slice(start, end)).filter(take);
       [names, hidden] = [names + 1, hidden + Number(shown.length === 0)];
-      if (process.env.MISSES && shown.length > 0) console.log(JSON.stringify(text.slice(Math.max(0, start - 30), end + 30)), shown);
+      if (process.env.MISSES && shown.length > 0)
+        console.log(JSON.stringify(text.slice(Math.max(0, start - 30), end + 30)), shown);
     }
   }
-  table[model] = { names, "hidden, %": +((100 * hidden) / names).toFixed(1), "other words hidden, %": +((100 * lost) / others).toFixed(2), ms: Math.round(ms) };
+  table[model] = {
+    names,
+    "hidden, %": +((100 * hidden) / names).toFixed(1),
+    "other words hidden, %": +((100 * lost) / others).toFixed(2),
+    ms: Math.round(ms),
+  };
 }
 console.table(table);

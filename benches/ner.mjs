@@ -1,22 +1,23 @@
 // `node benches/ner.mjs MODEL_FOLDER RUNTIME`: the latency and memory of a BIO tagger.
-// With PYTHON set to an interpreter that has onnxruntime and tokenizers, ner.py then runs on the same texts.
+// With PYTHON set to an interpreter that has onnxruntime and tokenizers, ner.py then runs on the same prose.
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { loadConfig, Scanner } from "../dist/index.js";
 import { fail } from "../scripts/run.mjs";
+import { thirds } from "./mix.mjs";
 
-const RUNS = 3;
+const RUNS = 5;
 const PROSE = "Priya Müller of Acme Corp met the auditors in Lisbon and sent them the figures for the year".split(" ");
 
 const [model, runtime] = process.argv.slice(2);
 if (!runtime) fail("usage: node benches/ner.mjs MODEL_FOLDER RUNTIME");
 
-// Each run starts at another word, because the scanner remembers texts.
+// No two sentences are the same, because the scanner remembers what it has read.
+let year = 1000;
+const wordAt = (_, n) => ((n + 1) % (PROSE.length + 1) ? PROSE[n % (PROSE.length + 1)] : `${year++}.`);
 const groups = [30, 300, 3000].map((words) => ({
   words,
-  texts: Array.from({ length: RUNS }, (_, run) =>
-    Array.from({ length: words }, (__, n) => PROSE[(run + n) % PROSE.length]).join(" "),
-  ),
+  texts: Array.from({ length: RUNS }, () => Array.from({ length: words }, wordAt).join(" ")),
 }));
 
 const scanner = new Scanner(loadConfig({ model, ner: { runtime, required: true } }));
@@ -41,6 +42,9 @@ for (const { words, texts } of groups) {
   rows.push({ engine: "fogclaw", words, ...(await least(texts)), peakMB: process.resourceUsage().maxRSS >> 10 });
   rows.push({ engine: "fogclaw, repeated text", words, ...(await least(texts)) });
 }
+const { code } = thirds();
+const pieces = Array.from({ length: RUNS }, (_, run) => code.slice(run * 50_000, (run + 1) * 50_000));
+for (const piece of pieces) rows.push({ engine: "fogclaw, 50 KB of code", ...(await least([piece])) });
 if (process.env.PYTHON) {
   const twin = fileURLToPath(new URL("ner.py", import.meta.url));
   const output = execFileSync(process.env.PYTHON, [twin, model], { input: JSON.stringify(groups), encoding: "utf8" });

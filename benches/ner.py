@@ -1,4 +1,4 @@
-"""The twin of ner.mjs, which sends it the texts: onnxruntime's default session, on the same windows.
+"""The twin of ner.mjs, which sends it the texts: onnxruntime's default session, on windows as long as the model takes.
 
 It stops at the likeliest tag of each token, so it does less than the addon does.
 """

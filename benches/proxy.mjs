@@ -39,13 +39,16 @@ function history(salt) {
 }
 
 /** @param {Message[]} messages */
-const bodyOf = (messages) => Buffer.from(JSON.stringify({ model: "m", max_tokens: 9, stream: true, tools: [{ name: "Bash" }], messages }));
+const bodyOf = (messages) =>
+  Buffer.from(JSON.stringify({ model: "m", max_tokens: 9, stream: true, tools: [{ name: "Bash" }], messages }));
 
 /** Until it settles, every reply stays open in mid-placeholder. */
 let gate = Promise.resolve();
 let [open, leaked] = [0, 0];
 const provider = http.createServer(async (request, response) => {
-  const address = Buffer.concat(await request.toArray()).toString("utf8", 0, 4000).match(/Write to ([^"]+)/)[1];
+  const address = Buffer.concat(await request.toArray())
+    .toString("utf8", 0, 4000)
+    .match(/Write to ([^"]+)/)[1];
   leaked += Number(address.includes("@"));
   const send = (event) => response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
   const say = (text) => send({ type: "content_block_delta", index: 0, delta: { type: "text_delta", text } });
@@ -72,7 +75,10 @@ async function ask(url, session, body) {
   const stream = Buffer.concat(await response.toArray()).toString();
   const ms = performance.now() - started;
   if (response.statusCode !== 200) throw new Error(stream);
-  return { ms, text: [...stream.matchAll(/^data: (.*)/gm)].map(([, data]) => JSON.parse(data).delta?.text ?? "").join("") };
+  return {
+    ms,
+    text: [...stream.matchAll(/^data: (.*)/gm)].map(([, data]) => JSON.parse(data).delta?.text ?? "").join(""),
+  };
 }
 
 async function startPeer() {
@@ -84,7 +90,8 @@ async function startPeer() {
   fs.writeFileSync(config, `port = ${port}\n[providers.anthropic]\nupstream_base_url = "${direct}"\n`);
   const child = spawn(program, ["serve", "--config", config], { env: { HOME: root }, stdio: "ignore" });
   const url = `http://127.0.0.1:${port}`;
-  while (child.exitCode === null && !(await ask(url, "start", bodyOf(history("start").slice(0, 1))).catch(() => {}))) await sleep(100);
+  while (child.exitCode === null && !(await ask(url, "start", bodyOf(history("start").slice(0, 1))).catch(() => {})))
+    await sleep(100);
   return { url, stop: () => child.kill() };
 }
 
@@ -104,14 +111,21 @@ async function added(turn) {
     }
   }
   const [base, own, other] = times.map(median);
-  return { FogClaw: +(own - base).toFixed(1), "llm-redact-proxy": +(other - base).toFixed(1), ratio: +((other - base) / (own - base)).toFixed(1) };
+  return {
+    FogClaw: +(own - base).toFixed(1),
+    "llm-redact-proxy": +(other - base).toFixed(1),
+    ratio: +((other - base) / (own - base)).toFixed(1),
+  };
 }
 
 try {
   const growing = history("ann");
   const next = (n) => (growing.push(...step(500 + n, "ann")), ["ann", growing]);
   console.log(`Milliseconds added to a turn, median of ${TURNS}`);
-  console.table({ "the next turn": await added(next), "a history never seen": await added((n) => [`new${n}`, history(`new${n}`)]) });
+  console.table({
+    "the next turn": await added(next),
+    "a history never seen": await added((n) => [`new${n}`, history(`new${n}`)]),
+  });
 
   let release;
   [gate, open, leaked] = [new Promise((resolve) => (release = resolve)), 0, 0];
@@ -119,9 +133,14 @@ try {
   const replies = Promise.all(names.map((name) => ask(ours.url, name, bodyOf(history(name)))));
   const allOpen = async () => (open < STREAMS ? sleep(20).then(allOpen) : release());
   const [answers] = await Promise.all([replies, allOpen()]);
-  const right = answers.filter(({ text }, n) => text === `Sent to ${names[n]}@example.org${" and done".repeat(5)}`).length;
-  const peak = process.platform === "linux" && fs.readFileSync(`/proc/${ours.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
-  console.log(`${STREAMS} streams at once, each with its own 800 KB: ${right} right, ${leaked} leaked, ${peak ? Math.round(peak / 1024) : "?"} MB at most`);
+  const right = answers.filter(
+    ({ text }, n) => text === `Sent to ${names[n]}@example.org${" and done".repeat(5)}`,
+  ).length;
+  const peak =
+    process.platform === "linux" && fs.readFileSync(`/proc/${ours.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
+  console.log(
+    `${STREAMS} streams at once, each with its own 800 KB: ${right} right, ${leaked} leaked, ${peak ? Math.round(peak / 1024) : "?"} MB at most`,
+  );
   if (right < STREAMS || leaked > 0) process.exitCode = 1;
 } finally {
   for (const proxy of [ours, peer]) proxy.stop();

@@ -5,6 +5,16 @@ import plugin from "./plugin/index.js";
 // Holds the implementation to the published types.
 const api = { ...library, default: plugin } satisfies typeof Published;
 
-export const { scan, redact, restore, classifyRisk, reviewToolCall, routeModel, Router, Scanner, loadConfig, DEFAULT_CONFIG } =
-  api;
+export const {
+  scan,
+  redact,
+  restore,
+  classifyRisk,
+  reviewToolCall,
+  routeModel,
+  Router,
+  Scanner,
+  loadConfig,
+  DEFAULT_CONFIG,
+} = api;
 export default plugin;

@@ -20,17 +20,27 @@ const READERS = {
     const client = new (library("@anthropic-ai/sdk").Anthropic)({ baseURL, apiKey: "a" });
     const reply = await client.messages.stream({ model: "m", max_tokens: 9, messages }).finalMessage();
     assert.equal(reply.content[0].signature, "EqQBCkYIBxgCKkD+/w==");
-    return [reply.content.map(({ text }) => text ?? "").join(""), reply.content.filter(({ type }) => type === "tool_use")];
+    return [
+      reply.content.map(({ text }) => text ?? "").join(""),
+      reply.content.filter(({ type }) => type === "tool_use"),
+    ];
   },
   async chat(url) {
     const client = new (library("openai").OpenAI)({ baseURL: `${url}/v1`, apiKey: "b" });
-    const { message } = (await client.chat.completions.stream({ model: "m", messages }).finalChatCompletion()).choices[0];
+    const { message } = (await client.chat.completions.stream({ model: "m", messages }).finalChatCompletion())
+      .choices[0];
     return [message.content, message.tool_calls ?? []];
   },
   async responses(url) {
     const client = new (library("openai").OpenAI)({ baseURL: `${url}/v1`, apiKey: "c" });
     const { output } = await client.responses.stream({ model: "m", input: content }).finalResponse();
-    return [output.flatMap((item) => item.content ?? []).map(({ text }) => text).join(""), output.filter((item) => item.call_id)];
+    return [
+      output
+        .flatMap((item) => item.content ?? [])
+        .map(({ text }) => text)
+        .join(""),
+      output.filter((item) => item.call_id),
+    ];
   },
   async gemini(baseUrl) {
     const client = new (library("@google/genai").GoogleGenAI)({ apiKey: "d", httpOptions: { baseUrl } });
