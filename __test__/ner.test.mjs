@@ -51,7 +51,7 @@ test("the model reads the prose of results and workspace files, but no code and 
   assert.equal(await result(ALONE), "Send the form to [PERSON_1] today");
   assert.doesNotMatch(await result(JSON.stringify({ id: 7, body: `Hello.\n${ALONE}` })), /Priya/);
   assert.doesNotMatch((await new Session(named()).request([`# USER.md\n${ALONE}`], "system"))[0], /Priya/);
-  assert.match(await result(`send(form);\n// ${ALONE}`), /Priya/);
+  assert.match(await result(`${"send(form);\n".repeat(3)}// ${ALONE}`), /Priya/);
   assert.match(await result(ALONE, "web_fetch", { url: "https://example.com/news" }), /Priya/);
   assert.doesNotMatch(await result(ALONE, "web_fetch", { url: "http://wiki.internal/news" }), /Priya/);
   assert.match(await new Session(named({ ner: { toolResults: false } })).result(ALONE), /Priya/);

@@ -286,7 +286,7 @@ test("a private conversation stays local, with its server's own key, and fails i
   await say("And the weather?");
   assert.deepEqual(
     local.requests.map(({ path: url, body, headers }) => [url, body.model, headers["x-api-key"]]),
-    Array(2).fill(["/v1/messages", "small", "own-key"]),
+    [1, 2].map(() => ["/v1/messages", "small", "own-key"]),
   );
   const own = { baseUrl: `http://127.0.0.1:${special.address().port}` };
   const other = await serve(

@@ -36,6 +36,12 @@ test("a private matter is known without its words, and the words alone are no al
   assert.equal(await ruleOf("Sort this list. My SSN is 219-09-9999"), "personal_data");
 });
 
+test("a private sentence counts however it is marked up", async () => {
+  for (const text of [`"""\n${IMPLIED} (sadly).\n"""\nRewrite this`, `// ${IMPLIED}`, `INFO: ${IMPLIED}`, `x = 1\n  ${IMPLIED}`]) {
+    assert.equal((await router.route(text)).route, "local", text);
+  }
+});
+
 test("a long message is read whole", async () => {
   const filler = Array.from(
     { length: 30 },
@@ -65,6 +71,7 @@ test("a correction counts at once, for messages like it, in every session and in
   assert.equal(await modelFor(first, `[Mon 2026-01-05 09:30 UTC] ${HIVES}`), "cloud/big");
   assert.match(await first.say("private"), /and so does this session/);
   assert.equal(await modelFor(first, "Thanks"), "local/small");
+  assert.match(await first.say("private"), /too short to learn/);
   const alike = "One of my hives has no queen bee";
   assert.equal(await modelFor(session(), alike), "local/small");
   const explained = () => fogclaw(["route", "--state", state, alike], { cwd: state }).stdout;
@@ -88,6 +95,9 @@ test("no correction lowers the user's own rule or a marked file, or opens a sess
   const [own, marked, longer] = [session(), session(), session()];
   await modelFor(own, "Tell me about Project Heron");
   assert.match(await own.say("not-private"), /`vault`.*No correction/);
+  const taught = session();
+  await modelFor(taught, rules[0].examples[0]);
+  assert.match(await taught.say("not-private"), /`takeover`.*No correction/);
   marked.cwd = folderWith({ "clients/a.txt": "a" });
   await modelFor(marked, IMPLIED);
   await marked.call("read", { path: "clients/a.txt" });

@@ -239,6 +239,7 @@ test("agent exec is covered, and with nobody to ask a key stays on the machine",
   assert.ok(
     lab
       .trail("fogclaw/audit.jsonl")
+      .filter(({ event }) => event !== "unread")
       .slice(-3)
       .some(({ tool }) => tool === "write"),
   );

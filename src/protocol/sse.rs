@@ -73,7 +73,7 @@ impl Events {
                 (Some(data), none) => *none = Some(data.into()),
                 (None, _) if !field.is_empty() => self.event.head.extend([field, "\n"]),
                 (None, _) => {
-                    events.extend(Some(std::mem::take(&mut self.event)).filter(|event| *event != Event::default()))
+                    events.extend(Some(std::mem::take(&mut self.event)).filter(|event| *event != Event::default()));
                 }
             }
         }

@@ -23,11 +23,15 @@ const CUE_REACH: usize = 40;
 static ASKS_ABOUT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?i)\b(who (is|was|were)|who's|wer (ist|war)|qui (est|était)|quién (es|fue|era)|quem (é|foi)|style of|biography of",
-        r"|(book|novel|poem|song|album|film|movie|painting|paper|essay|quote|work)s? (by|of)",
+        r"|(book|novel|poem|song|album|film|movie|painting)s? by",
         r"|president|senator|king|queen|pope|emperor|minister|philosopher|poet|painter|composer|singer|actor|actress) \z",
     ))
     .expect("the tests run it")
 });
+
+/// After it, this shows that the person is one from the writer's own life.
+static OWN_LIFE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)\A[^.?!]*\b(i|me|my|we|us|our)\b").expect("the tests run it"));
 
 /// The entities that must be hidden in each of some texts.
 pub(super) struct Findings {
@@ -52,7 +56,8 @@ impl Redactor {
             if next.is_some_and(|other| other.start <= name.end + BESIDE) {
                 name.routine &= !is_well_known(&utf8(&text[name.range()]));
             } else {
-                name.routine |= ASKS_ABOUT.is_match(&utf8(&text[name.start.saturating_sub(CUE_REACH)..name.start]));
+                name.routine |= ASKS_ABOUT.is_match(&utf8(&text[name.start.saturating_sub(CUE_REACH)..name.start]))
+                    && !OWN_LIFE.is_match(&utf8(&text[name.end..text.len().min(name.end + 2 * CUE_REACH)]));
             }
         }
         Ok(found)
@@ -75,7 +80,7 @@ impl Redactor {
             };
             let Found { mut entities, unread } = match part {
                 Part::Prompt => self.entities_in(text, search())?,
-                Part::System | Part::UnseenResult | Part::RawResult
+                Part::System | Part::UnseenResult | Part::RawResult | Part::Block
                     if settings.tool_results && !public.contains(text) =>
                 {
                     self.policy.scan_with_model(text, 0..text.len(), Search { hidden_only: true, ..search() })?

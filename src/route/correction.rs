@@ -8,6 +8,9 @@ use crate::{
     text::utf16,
 };
 
+/// Were "ok, thanks" learnt as private, every session would go local.
+const SHORTEST_LESSON: usize = 20;
+
 /// What became of a correction.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Corrected {
@@ -15,6 +18,8 @@ pub enum Corrected {
     Nothing,
     /// This rule goes by more than a message's topic, so nothing was learnt.
     Stands(String),
+    /// The session is local, but the message says too little to learn from.
+    TooShort,
     /// It was learnt, and the session is local.
     Local,
     /// It was learnt, and the session may use the cloud.
@@ -25,8 +30,11 @@ impl Router {
     /// Takes the session's latest message for private, and keeps the session local from now on.
     pub fn mark_private(&self, names: &SessionNames) -> Result<Corrected> {
         let Some(Routed { latest: text, .. }) = self.routed(names)? else { return Ok(Corrected::Nothing) };
-        self.store.transact(|store| store.add_correction(&Correction { text, is_private: true }))?;
         self.raise(names, Some(Match { rule: CORRECTED.into(), sensitivity: Sensitivity::Sensitive }))?;
+        if text.len() < SHORTEST_LESSON {
+            return Ok(Corrected::TooShort);
+        }
+        self.store.transact(|store| store.add_correction(&Correction { text, is_private: true }))?;
         Ok(Corrected::Local)
     }
 
@@ -39,7 +47,8 @@ impl Router {
         let (message, level) = (utf16(&correction.text), self.level(names)?);
         let before = self.judge(&message, None)?.found.map(|found| found.rule);
         let after = self.judge_with(&message, std::slice::from_ref(&correction), None)?.found.map(|found| found.rule);
-        if let Some(rule) = after.or(level.rule.filter(|_| before.is_none())) {
+        let own = before.clone().filter(|rule| self.topics.is_users_own(rule));
+        if let Some(rule) = own.or(after).or(level.rule.filter(|_| before.is_none())) {
             return Ok(Corrected::Stands(rule));
         }
         self.store.transact(|store| {

@@ -54,8 +54,8 @@ impl UsualForm {
         if let Some((_, heading)) =
             OPERATIONS.iter().find(|(name, _)| tools.is(Role::Patches, tool) && written["type"] == *name)
         {
-            let [path, diff] = ["path", "diff"].map(|key| written[key].as_str().unwrap_or_default());
-            let patch = format!("{PATCH_START}{heading}{path}\n{diff}");
+            let [name, diff] = ["path", "diff"].map(|key| written[key].as_str().unwrap_or_default());
+            let patch = format!("{PATCH_START}{heading}{name}\n{diff}");
             let patch = [patch.strip_suffix('\n').unwrap_or(&patch), PATCH_END].concat();
             return form(tool, json!({ &keys.patch: patch }), Spelling::Operation(heading));
         }
@@ -92,8 +92,8 @@ impl UsualForm {
                 let patch = params[&tools.keys.patch].as_str().unwrap_or_default();
                 let file =
                     patch.trim_start_matches(PATCH_START).trim_start_matches(heading).trim_end_matches(PATCH_END);
-                let ((path, diff), mut written) = (file.split_once('\n').unwrap_or((file, "")), self.written.clone());
-                written["path"] = path.into();
+                let ((name, diff), mut written) = (file.split_once('\n').unwrap_or((file, "")), self.written.clone());
+                written["path"] = name.into();
                 if let Some(Value::String(old)) = written.get_mut("diff") {
                     *old = [diff, if old.ends_with('\n') { "\n" } else { "" }].concat();
                 }

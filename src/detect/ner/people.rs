@@ -1,6 +1,12 @@
 //! What we know of names and a model does not.
 
-use std::{collections::HashSet, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    sync::LazyLock,
+};
+
+use regex::bytes::Regex;
 
 use crate::{
     detect::{
@@ -15,6 +21,18 @@ use crate::{
 /// The confidence in a name that only the list knows.
 const LISTED: f32 = 0.6;
 const PERSON: Label = Label::fixed("PERSON");
+
+/// How many sentences are read for one unknown word. Once it is found to be a name, it is hidden everywhere.
+const MOST_TRIES: usize = 4;
+
+/// What follows a name that a method or a product bears.
+static NAMED_THING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(concat!(
+        r"(?i-u)\A(-\w+)?('s)? (v?\d+\.\d+[^\d/.]|(algorithm|distance|similarity|filter|theorem|lemma|equation|transform|matrix",
+        r"|distribution|coefficient|constant|method|formula|operator|series|syndrome|disease|cipher|license|coding)s?\b)",
+    ))
+    .expect("the tests run it")
+});
 
 /// The words of a text's fold that are no part of an identifier, a path or an address.
 fn words(view: &[u8], range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
@@ -34,6 +52,7 @@ fn is_in_code(view: &[u8], word: &Range<usize>) -> bool {
         _ => false,
     };
     let precedes = match view[word.end..] {
+        [b'=', b'2', b'0', ..] | [b'=', b'\r' | b'\n', ..] => false,
         [b'_' | b'`' | b'=', ..] | [b':', b':', ..] | [b'(', b')', ..] => true,
         [b'.', next, ..] => next.is_ascii_lowercase(),
         _ => false,
@@ -64,17 +83,20 @@ pub fn keep_likely(text: &[u16], sentences: &mut Vec<Range<usize>>, vocabulary: 
     let view = fold(text);
     let in_prose = sentences.iter().flat_map(|sentence| words(&view, sentence.clone()));
     let small: HashSet<_> = in_prose.map(|word| &view[word]).filter(|word| word[0].is_ascii_lowercase()).collect();
+    let mut tries = HashMap::<String, usize>::new();
     sentences.retain(|sentence| {
+        let mut is_worth_a_try =
+            |word: String| *tries.entry(word).and_modify(|count| *count += 1).or_default() < MOST_TRIES;
         let could_be = |(place, range): (usize, Range<usize>)| {
             let (word, folded) = (utf8(&text[range.clone()]), &view[range]);
             if !word.starts_with(char::is_uppercase) || !word.contains(char::is_lowercase) {
-                return is_plain_given_name(&word);
+                return is_plain_given_name(&word) && is_worth_a_try(word);
             }
             let is_everyday = || {
                 small.contains(&folded.to_ascii_lowercase()[..])
                     || (place == 0 && vocabulary.has_word(&word.to_lowercase()))
             };
-            is_given_name(&word) || !(is_everyday() || is_well_known(&word))
+            is_given_name(&word) || (!is_everyday() && !is_well_known(&word) && is_worth_a_try(word))
         };
         // A script without capitals gives no sign.
         let is_caseless = |c: char| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase();
@@ -124,9 +146,13 @@ pub fn review(text: &[u16], entities: &mut [Entity]) {
             entity.label = PERSON;
         }
         entity.routine = matches!(entity.label.as_str(), "ORGANIZATION" | "LOCATION");
-        if entity.label == PERSON && is_well_known(&name) {
-            // A text goes on to call them by one of their names.
-            public.extend(name.split(' ').map(String::from).chain([name.clone()]));
+        let names_a_thing = || NAMED_THING.is_match(&view[entity.end..view.len().min(entity.end + 40)]);
+        if entity.label == PERSON && !is_plain_given_name(first) && names_a_thing() {
+            public.extend(name.split('-').map(String::from).chain([name.clone()]));
+        } else if entity.label == PERSON && is_well_known(&name) {
+            // A text goes on to call them by their surname.
+            let surname = name.rsplit(' ').next().filter(|surname| !is_given_name(surname));
+            public.extend(surname.map(String::from).into_iter().chain([name.clone()]));
         }
     }
     for entity in entities.iter_mut().filter(|entity| entity.label == PERSON) {

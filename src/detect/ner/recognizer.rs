@@ -12,7 +12,10 @@ use super::{Model, people};
 use crate::{
     Error, Result,
     config::Config,
-    detect::{Entity, prose},
+    detect::{
+        Entity,
+        prose::{self, Writer},
+    },
     label::Label,
     models::{Loading, Shelf, Unread},
 };
@@ -53,7 +56,7 @@ pub struct Search<'a> {
     pub labels: &'a [String],
     /// Past it, only what is remembered is found.
     pub deadline: Option<Instant>,
-    /// Only what the settings hide is of use.
+    /// The text is a tool's, of which only what the settings hide is of use.
     pub hidden_only: bool,
 }
 
@@ -125,7 +128,7 @@ impl Recognizer<'_> {
     ) -> Found {
         let labels = self.labels(search.labels);
         let lowest = labels.iter().map(|label| self.threshold(&Label::new(label))).fold(1.0, f32::min);
-        let mut sentences = prose::sentences(text);
+        let mut sentences = prose::sentences(text, if search.hidden_only { Writer::Tool } else { Writer::Person });
         if search.hidden_only {
             sentences.retain(|sentence| {
                 let entity = known.get(known.partition_point(|entity| entity.end + 1 < sentence.end));
@@ -135,7 +138,7 @@ impl Recognizer<'_> {
             if model.finds_names_only() && !hides_more("organization") && !hides_more("location") {
                 people::keep_likely(text, &mut sentences, &model.vocabulary);
             }
-        } else if text.len() <= PASSAGE && !sentences.is_empty() {
+        } else if text.len() <= prose::SHORT_MESSAGE && !sentences.is_empty() {
             // So short a text costs little, and what stands around its prose may help.
             sentences = Vec::from_iter(Some(0..text.len()));
         }

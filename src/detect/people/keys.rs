@@ -75,13 +75,16 @@ impl Key {
         };
         let of_tail = |tail: &str| {
             let own = singular(tail).filter(|key| !matches!(key, Self::Name | Self::Part));
-            own.or_else(|| with_name(tail.strip_suffix("name")?))
+            own.or_else(|| with_name(tail.strip_suffix("name").or(tail.strip_suffix("nm"))?))
         };
         let sure_tail = || {
             let mut tails = (1..whole.len().saturating_sub(6)).filter_map(|at| listed(whole.get(at..)?));
             tails.find(|key| matches!(key, Self::Sure | Self::Likely))
         };
         listed(&whole)
+            .or_else(|| {
+                words.last().and_then(|last| listed(last)).filter(|key| *key == Self::Part && whole.ends_with("name"))
+            })
             .or_else(|| NAME_OF.iter().find_map(|start| with_name(whole.strip_prefix(start)?)))
             .or_else(|| {
                 (words.len().saturating_sub(3)..words.len()).find_map(|skipped| of_tail(&words[skipped..].concat()))

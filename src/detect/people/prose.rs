@@ -143,7 +143,7 @@ impl Reader<'_> {
             // "Will Tom come?" asks about Tom, who is found next.
             let is_question =
                 name.words == 2 && name.last.is_plain_given() && ["will", "may"].contains(&page.key(word).as_str());
-            return !is_question && !(is_place && self.follows_article(word));
+            return !(is_question || (is_place && self.follows_article(word)));
         }
         let next = page.word_after(word.end);
         if self.follows_article(word)

@@ -84,7 +84,7 @@ impl<'a> Records<'a> {
         let (parent, first) = if key == Key::Sure { (0..0, 0..0) } else { parent_and_first_key(self.page, name.start) };
         let key = match (key, self.key(parent.clone())) {
             (Key::Name | Key::Likely, Some(Key::Thing)) => return,
-            (Key::Name, Some(Key::Person)) => Key::Person,
+            (Key::Name, Some(Key::Person)) => Key::Likely,
             (Key::Part, Some(Key::Name | Key::Likely | Key::Person)) => Key::Sure,
             _ => key,
         };
@@ -115,7 +115,8 @@ impl<'a> Records<'a> {
         let (before, after) = (&page.view[name.start.saturating_sub(REACH)..name.start], &page.view[name.end..]);
         let mut start = name.start - own_level(before.iter().rev(), b'}', b'{');
         let end = name.end + own_level(after.iter().take(REACH), b'{', b'}');
-        for at in start..=end {
+        let first = start;
+        for at in first..=end {
             if at < end && !b",;:|\t\r\n\"\\<>={}()".contains(&page.byte(at)) {
                 continue;
             }
@@ -171,12 +172,18 @@ impl Group {
             }
             Beside::Nothing => false,
         };
-        let by_key = self.key == Key::Likely && (full * 2 > all || count(|value| value.given.is_some()) > 0);
-        let by_values = given * if self.key == Key::Part { 6 } else { 4 } >= all;
+        let by_key = match self.key {
+            Key::Likely => full * 2 > all || count(|value| value.given.is_some()) > 0,
+            Key::Person => full == all && things == 0,
+            _ => false,
+        };
+        let by_values = given * if self.key == Key::Part { 12 } else { 4 } >= all;
         // Packages and accounts have names such as `quinn`.
         let are_identifiers = self.beside == Beside::Nothing
             && self.key == Key::Name
             && count(|value| value.is_lower && value.words == 1) == all;
+        // Many a surname is a word too.
+        let things = if self.key == Key::Part { things / 3 } else { things };
         given > things && by_values && !are_identifiers || (by_key || by_record) && is_likely && things * 5 <= all
     }
 }

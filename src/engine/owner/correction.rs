@@ -21,6 +21,9 @@ impl Engine {
         };
         Ok(match corrected {
             Corrected::Nothing => "There has been no message in this session yet.".into(),
+            Corrected::TooShort => {
+                format!("This session stays on {local}. Your last message is too short to learn from.")
+            }
             Corrected::Stands(rule) => format!(
                 "The session went local by the rule `{rule}`, for a value, a file or a setting of yours, and not for a \
                  message's topic. No correction changes that. `/fogclaw cloud` starts a fresh session."
@@ -35,7 +38,9 @@ impl Engine {
                 "{which} may go to the cloud from now on. This session stays local, since more has happened in it. \
                  `/fogclaw cloud` starts a fresh one."
             ),
-            Corrected::Cloud => format!("{which} may go to the cloud from now on, redacted, and so may this session."),
+            Corrected::Cloud => format!(
+                "{which} may go to the cloud from now on, redacted, and so may this session if nothing else in it is private."
+            ),
         })
     }
 }

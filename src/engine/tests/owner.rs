@@ -202,7 +202,10 @@ fn after_a_person_is_erased_no_file_holds_them_and_the_history_does_not_send_the
     );
     agent.prompt("Go on");
     let sent = agent.request().1.concat();
-    assert!(!sent.to_lowercase().contains("bakerloo") && sent.contains("[EMAIL_1], and Ann is [EMAIL_2]"), "{sent}");
+    assert!(
+        !sent.to_lowercase().contains("bakerloo") && sent.contains("[EMAIL_1], and [PERSON_2] is [EMAIL_2]"),
+        "{sent}"
+    );
     assert_eq!(files_with(&state, "bakerloo"), [""; 0]);
     assert!(agent.say("find Bakerloo").contains("holds nothing"));
 

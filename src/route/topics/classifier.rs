@@ -19,9 +19,9 @@ impl Classifier {
     /// `examples` and `targets` have a row for each example. The more `slack` one has, the less closely it is fitted.
     pub fn fit(examples: Array2<f32>, targets: &Array2<f32>, slack: &Array1<f32>) -> Self {
         let falloff = SHARPNESS / (2.0 * examples.var_axis(Axis(0), 0.0).sum());
-        let squares = squares_of(examples.view());
+        let squares = squares_of(&examples.view());
         let mut fitted = Self { examples, squares, falloff, weights: Array2::zeros(targets.dim()) };
-        let mut kernel = fitted.nearness(fitted.examples.view());
+        let mut kernel = fitted.nearness(&fitted.examples.view());
         kernel.diag_mut().zip_mut_with(slack, |own, slack| *own += slack);
         fitted.weights = solve(&kernel, targets);
         fitted
@@ -29,22 +29,22 @@ impl Classifier {
 
     /// A vector's scores, and how near it is to each example.
     pub fn score(&self, vector: &Array1<f32>) -> (Array1<f32>, Array1<f32>) {
-        let nearness = self.nearness(vector.view().insert_axis(Axis(0)));
+        let nearness = self.nearness(&vector.view().insert_axis(Axis(0)));
         (nearness.dot(&self.weights).remove_axis(Axis(0)), nearness.remove_axis(Axis(0)))
     }
 
-    fn nearness(&self, vectors: ArrayView2<f32>) -> Array2<f32> {
+    fn nearness(&self, vectors: &ArrayView2<f32>) -> Array2<f32> {
         let mut all = vectors.dot(&self.examples.t());
         for (mut row, own) in all.rows_mut().into_iter().zip(squares_of(vectors)) {
             row.zip_mut_with(&self.squares, |product, other| {
-                *product = (self.falloff * (2.0 * *product - own - other)).exp()
+                *product = (self.falloff * (2.0 * *product - own - other)).exp();
             });
         }
         all
     }
 }
 
-fn squares_of(vectors: ArrayView2<f32>) -> Array1<f32> {
+fn squares_of(vectors: &ArrayView2<f32>) -> Array1<f32> {
     vectors.map_axis(Axis(1), |vector| vector.dot(&vector))
 }
 

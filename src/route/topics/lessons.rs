@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     config::{RouterSettings, RoutingRule, Sensitivity},
-    detect::prose,
+    detect::prose::{self, Writer},
     models::Unread,
     store::Correction,
     text::{Memo, utf8, utf16},
@@ -129,7 +129,10 @@ impl Lessons {
             Ok(self.classifier.score(&model.embedder.embed(passage, window).map_err(Unread::Failed)?))
         };
         let is_made_up = || {
-            let opening = prose::sentences(text).first().map(|first| utf8(&text[first.clone()])).unwrap_or_default();
+            let opening = prose::sentences(text, Writer::Person)
+                .first()
+                .map(|first| utf8(&text[first.clone()]))
+                .unwrap_or_default();
             let (scores, _) = score(&opening, &model.embedder.windows(&opening).map_err(Unread::Failed)?[0])?;
             Ok(self.topics.iter().zip(scores).any(|(topic, score)| topic.rule == FICTION && score > MADE_UP))
         };
@@ -187,7 +190,7 @@ fn parts(model: &Prepared, text: &[u16]) -> Result<Vec<Part>, String> {
     let doubt = (WINDOW_DOUBT * (whole.len() as f32).log2()).min(SENTENCE_DOUBT);
     let is_long = whole.iter().map(|(_, window)| window.len()).sum::<usize>() > SHORT_MESSAGE;
     let mut parts: Vec<_> = whole.into_iter().map(|(passage, window)| Part { passage, window, doubt }).collect();
-    let sentences = prose::sentences(text);
+    let sentences = prose::sentences(text, Writer::Person);
     let all = sentences.iter().filter(|_| is_long && sentences.len() > 1).map(|sentence| utf8(&text[sentence.clone()]));
     for passage in all.filter(|sentence| is_personal(sentence)) {
         let window = model.embedder.windows(&passage)?.swap_remove(0);
@@ -199,7 +202,7 @@ fn parts(model: &Prepared, text: &[u16]) -> Result<Vec<Part>, String> {
 /// Each window of a text's prose, with the passage that it is from.
 fn windows(model: &Prepared, text: &[u16]) -> Result<Vec<(String, Vec<i64>)>, String> {
     let mut all = Vec::new();
-    for passage in prose::passages(text, &prose::sentences(text), PASSAGE) {
+    for passage in prose::passages(text, &prose::sentences(text, Writer::Person), PASSAGE) {
         let passage = utf8(&passage.text).split_whitespace().collect::<Vec<_>>().join(" ");
         all.extend(model.embedder.windows(&passage)?.into_iter().map(|window| (passage.clone(), window)));
     }

@@ -95,14 +95,26 @@ impl Topics {
 
     /// Reads a message whole. A required model's failure is an error.
     pub fn read(&self, message: &[u16], corrections: &[Correction], deadline: Option<Instant>) -> Result<Reading> {
-        let text = (!corrections.is_empty()).then(|| utf8(message)).unwrap_or_default();
+        let mut reading = self.read_by_model(message, corrections, deadline)?;
+        let text = if corrections.is_empty() { String::new() } else { utf8(message) };
         if let Some(Correction { text, is_private }) =
             corrections.iter().find(|correction| correction.text == text.trim())
         {
-            let rules = is_private.then(|| CORRECTED.into()).into_iter().collect();
-            let meaning = Meaning { rules, is_harmless: !is_private, example: Some(text.clone()) };
-            return Ok(Reading { meaning: Some(meaning), unread: None });
+            let mut rules = reading.meaning.unwrap_or_default().rules;
+            rules.retain(|rule| *is_private || self.is_users_own(rule));
+            rules.extend(is_private.then(|| CORRECTED.into()));
+            reading.meaning = Some(Meaning { rules, is_harmless: !is_private, example: Some(text.clone()) });
         }
+        Ok(reading)
+    }
+
+    /// Whether a rule is one that the settings add.
+    pub fn is_users_own(&self, rule: &str) -> bool {
+        self.settings.rules.iter().any(|own| own.name == rule)
+            && shipped::EXAMPLES.iter().all(|(of, _)| *of != Some(rule))
+    }
+
+    fn read_by_model(&self, message: &[u16], corrections: &[Correction], deadline: Option<Instant>) -> Result<Reading> {
         let Some(loading) = self.loading() else { return Ok(Reading::default()) };
         let read = |model| self.lessons(model, corrections).map_err(Unread::Failed)?.read(model, message, deadline);
         match loading.ready(deadline).and_then(read) {
