@@ -8,8 +8,8 @@ use std::{
 use regex::Regex;
 
 const BASICS: &str = "text label fs error config Error Result";
-const BELOW_THE_ENGINE: &str = "shell models detect conversation tool store audit sandbox redact guard route";
-const MAY_USE: [(&str, &str); 22] = [
+const BELOW_THE_ENGINE: &str = "shell models detect conversation tool store audit sandbox redact guard undo route";
+const MAY_USE: [(&str, &str); 23] = [
     ("text", ""),
     ("label", ""),
     ("fs", ""),
@@ -25,6 +25,7 @@ const MAY_USE: [(&str, &str); 22] = [
     ("sandbox", "shell"),
     ("redact", "detect conversation tool shell store"),
     ("guard", "tool store"),
+    ("undo", "tool store"),
     ("route", "detect models conversation tool store"),
     ("engine", BELOW_THE_ENGINE),
     ("hosts", "engine"),

@@ -1,7 +1,7 @@
 //! The native half of `FogClaw`, where every decision is made.
 //!
 //! An [`engine::Engine`] has one entry point for each event of a conversation, and alone knows the order of the steps.
-//! The steps are in [`detect`], [`redact`], [`route`], [`tool`] and [`guard`]. What is particular to an agent is in
+//! The steps are in [`detect`], [`redact`], [`route`], [`tool`], [`guard`] and [`undo`]. What is particular to an agent is in
 //! [`hosts`], and to a provider in [`protocol`]. [`proxy`], [`cli`] and `node` are front ends.
 //! `docs/architecture.md` says which module may use which.
 
@@ -29,5 +29,6 @@ pub mod shell;
 pub mod store;
 pub mod text;
 pub mod tool;
+pub mod undo;
 
 pub use error::{Error, Result};

@@ -8,6 +8,7 @@ mod proxy;
 mod refusal;
 mod router;
 mod terms;
+mod undo;
 
 use std::{
     collections::BTreeMap,
@@ -25,6 +26,7 @@ pub use proxy::{Provider, ProxySettings};
 pub use refusal::parse;
 pub use router::{PathPattern, RouterSettings, RoutingRule, SandboxSettings, Sensitivity, TextPattern, ToolResults};
 pub use terms::TermLists;
+pub use undo::UndoSettings;
 
 use crate::{Error, Result, label::Label};
 
@@ -62,6 +64,7 @@ pub struct Config {
     pub guardian: GuardianSettings,
     pub router: RouterSettings,
     pub proxy: ProxySettings,
+    pub undo: UndoSettings,
 }
 
 impl Default for Config {
@@ -87,6 +90,7 @@ impl Default for Config {
             guardian: GuardianSettings::default(),
             router: RouterSettings::default(),
             proxy: ProxySettings::default(),
+            undo: UndoSettings::default(),
         }
     }
 }

@@ -79,7 +79,8 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     draft.persist(path).map(drop).map_err(|failure| Error::file(path)(failure.error))
 }
 
-fn create_folder(folder: &Path) -> Result<()> {
+/// Creates a folder and those above it.
+pub fn create_folder(folder: &Path) -> Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
