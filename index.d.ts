@@ -102,8 +102,15 @@ export function redact(text: string, entities?: Entity[], strategy?: RedactStrat
 
 export function restore(text: string, mapping: Record<string, string>): string;
 
-/** With `cwd`, what is on disk counts too. `declared` rates a tool that FogClaw does not know. */
-export function classifyRisk(toolName: string, params?: object, options?: { cwd?: string; declared?: RiskLevel }): Risk;
+/**
+ * With `cwd`, what is on disk counts too. `declared` rates a tool that FogClaw does not know. With `cwd` and `undo`,
+ * what undo can take back in the workspace is `mutating`.
+ */
+export function classifyRisk(
+  toolName: string,
+  params?: object,
+  options?: { cwd?: string; declared?: RiskLevel; undo?: boolean },
+): Risk;
 
 /**
  * Never rejects over a reviewer fault: that blocks. `userMessages` is oldest first, and a hold in them is honoured.

@@ -93,9 +93,9 @@ export function restore(text: string, mapping: Record<string, string>): string {
 export function classifyRisk(
   toolName: string,
   params?: object,
-  options?: { cwd?: string; declared?: RiskLevel },
+  options?: { cwd?: string; declared?: RiskLevel; undo?: boolean },
 ): Risk {
-  return addon.classifyRisk(toolName, json(params), options?.cwd, json(options?.declared));
+  return addon.classifyRisk(toolName, json(params), json(options ?? {}));
 }
 
 export async function reviewToolCall(call: CallToReview, reviewer?: Reviewer): Promise<Review> {

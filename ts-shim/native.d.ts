@@ -595,7 +595,7 @@ export interface WrittenCall {
 /** Throws, with the fix, unless the runtime that the host calls `id` can be put behind the proxy. */
 export function checkRuntime(id: string | undefined | null, hostConfig: Json): void;
 
-export function classifyRisk(tool: string, params: Json, cwd: string | undefined | null, declared: Json): CallRisk;
+export function classifyRisk(tool: string, params: Json, options: Json): CallRisk;
 
 export function diagnose(facts: Facts): Promise<Report>;
 

@@ -39,9 +39,26 @@ pub struct Call {
     pub cwd: Option<PathBuf>,
 }
 
-/// The risk of a call to one of a host's tools. `declared` is what the tool's plugin says of it.
-pub fn classify(profile: &Profile, tool: &str, params: Value, cwd: Option<&Path>, declared: Option<RiskLevel>) -> Risk {
-    Action::of(&tool::Call { declared, ..tool::Call::new((profile.tools)(), tool, params, cwd) }).risk
+/// What else counts in rating a call.
+#[derive(Debug, Deserialize)]
+pub struct ClassifyOptions {
+    /// The agent's workspace. With it, what is on disk counts.
+    pub cwd: Option<PathBuf>,
+    /// What the tool's plugin says of it.
+    pub declared: Option<RiskLevel>,
+    /// Undo saves what the call may change. It counts only with `cwd`.
+    pub undo: Option<bool>,
+}
+
+/// The risk of a call to one of a host's tools.
+pub fn classify(profile: &Profile, tool: &str, params: Value, options: &ClassifyOptions) -> Risk {
+    let cwd = options.cwd.as_deref();
+    let call = tool::Call { declared: options.declared, ..tool::Call::new((profile.tools)(), tool, params, cwd) };
+    let action = Action::of(&call);
+    match cwd.filter(|_| options.undo == Some(true)) {
+        Some(cwd) => action.risk_with_undo(cwd, &|_| false),
+        None => action.risk,
+    }
 }
 
 /// The risk of a shell command in a host, with the user's own levels.

@@ -170,9 +170,8 @@ struct CallRisk {
 }
 
 #[napi(catch_unwind)]
-fn classify_risk(tool: String, params: Json, cwd: Option<String>, declared: Json) -> napi::Result<CallRisk> {
-    let risk =
-        stateless::classify(&openclaw::PROFILE, &tool, params.0, cwd.as_deref().map(Path::new), argument(declared)?);
+fn classify_risk(tool: String, params: Json, options: Json) -> napi::Result<CallRisk> {
+    let risk = stateless::classify(&openclaw::PROFILE, &tool, params.0, &argument(options)?);
     Ok(CallRisk { level: risk.level, reason: risk.reason })
 }
 

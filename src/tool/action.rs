@@ -55,6 +55,15 @@ pub struct Risk {
     pub reason: String,
 }
 
+/// A script on disk that makes a call destructive.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct ReadScript {
+    /// The name of its file.
+    pub name: String,
+    /// What it holds, or the start of that.
+    pub text: String,
+}
+
 /// All that a call would do.
 #[derive(Clone, Debug)]
 pub struct Action {
@@ -62,6 +71,10 @@ pub struct Action {
     pub risk: Risk,
     /// In the order in which they happen.
     pub effects: Vec<Effect>,
+    /// It may change files in the workspace that `effects` do not name, as a script or a build does.
+    pub changes_workspace: bool,
+    /// The scripts that were read and make it destructive, for the reviewer.
+    pub scripts: Vec<ReadScript>,
     /// Where its arguments go.
     pub destination: Destination,
     /// It changes the host's settings or plugins, and so may switch us off.
@@ -85,6 +98,8 @@ impl Action {
         Self {
             risk: Risk { level, reason: reason.into() },
             effects: Vec::new(),
+            changes_workspace: false,
+            scripts: Vec::new(),
             destination: Destination::Local,
             reconfigures: false,
             poses_as_owner: false,

@@ -19,9 +19,10 @@ mod shell;
 mod simple_command;
 mod system_files;
 mod tools;
+mod undoable;
 mod usual_form;
 
-pub use action::{Action, Effect, Risk};
+pub use action::{Action, Effect, ReadScript, Risk};
 pub use addresses::{addresses, possible_ids};
 pub use call::Call;
 pub use destination::{Chat, Destination, Place};
