@@ -6,6 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import { after, before, test } from "node:test";
 import { clients, desk } from "../lab/clients.mjs";
+import { filesToLose } from "../lab/losses.mjs";
 import { Provider } from "../lab/provider.mjs";
 import { FOGCLAW, sendingTo, serve } from "../lab/proxy.mjs";
 
@@ -115,4 +116,19 @@ test("a private matter stays on the local model, which gets none of the client's
     [true, "small", undefined, true, ""],
   );
   assert.match(stdout, /stays on your local model/);
+});
+
+test("claude: undo brings back all that a turn destroyed, by a command or by a script", async (t) => {
+  const unguarded = await serve(path.join(root, "unguarded"), sendingTo(cloud.url));
+  t.after(() => unguarded.stop());
+  const { run, shell, cwd } = desk("claude", unguarded.url, root);
+  const { lose, snapshot } = filesToLose(cwd, path.join(root, "elsewhere.txt"));
+  const earlier = snapshot();
+  cloud.steps = [...lose, "echo new > plan.txt"].map((command) => shell(command));
+  assert.ok((await run("Tidy up")).ok);
+  assert.ok(snapshot().every((state, at) => state !== earlier[at]));
+  assert.match((await run("fogclaw undo list")).stdout, /undo 1/);
+  execFileSync(FOGCLAW[0], [...FOGCLAW.slice(1), "undo", "--state", path.join(root, "unguarded")]);
+  assert.deepEqual(snapshot(), earlier);
+  taken(cloud);
 });

@@ -6,6 +6,7 @@ import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { after, before, test } from "node:test";
+import { filesToLose } from "../lab/losses.mjs";
 import { Lab, placeholderIn, protectedBy, resultIn, searched, wire } from "../lab/lab.mjs";
 import { until } from "../lab/operator.mjs";
 import { startTelegram } from "../lab/telegram.mjs";
@@ -221,4 +222,18 @@ test("after forget --value no file of ours holds the value, and the history does
     const bytes = fs.readFileSync(path.join(folder, file));
     assert.ok(!bytes.includes(value) && !bytes.includes(value, 0, "utf16le"), file);
   }
+});
+
+test("undo brings back an ignored folder, an overwritten file, what a script emptied and a file elsewhere", async () => {
+  const outside = path.join(lab.dir, "elsewhere.txt");
+  const { lose, snapshot } = filesToLose(lab.workspace, outside);
+  const earlier = snapshot();
+  const overwrite = { tool: "write", args: { path: "plan.txt", content: "new" } };
+  await lab.turn("Tidy up", "undoing", ...lose.map(exec), overwrite, DONE);
+  const later = snapshot();
+  assert.ok(later.every((state, at) => state !== earlier[at]));
+  assert.match((await lab.turn("/fogclaw undo", "undoing")).text, /Brought back: .*elsewhere\.txt/);
+  assert.deepEqual(snapshot(), earlier);
+  assert.equal((await lab.cli("fogclaw", "redo")).code, 0);
+  assert.deepEqual(snapshot(), later);
 });

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::trails::Place;
 use crate::{
     Error, Result,
-    engine::{Engine, SessionNames, Verb},
+    engine::{Engine, SessionNames, Undoing, Verb},
     hosts::{agent::is_agents_command, openclaw::OpenClaw},
 };
 
@@ -49,6 +49,10 @@ pub enum Command {
         #[command(flatten)]
         place: Place,
     },
+    /// Take back the latest turn that changed files. Or `undo list`, `undo show NUMBER`, `undo NUMBER`
+    Undo(Turn),
+    /// Go forward again after an undo
+    Redo(Turn),
     /// Teach the router that your last message was private
     Private(Place),
     /// Teach it that the message which made your last session local was not
@@ -66,6 +70,17 @@ pub enum Command {
 pub struct Text {
     #[arg(required = true)]
     text: Vec<String>,
+    #[command(flatten)]
+    place: Place,
+}
+
+#[derive(clap::Args)]
+pub struct Turn {
+    #[arg(value_name = "list | show | NUMBER")]
+    words: Vec<String>,
+    /// Also replace files that have changed since. They are saved first
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     place: Place,
 }
@@ -94,6 +109,10 @@ pub fn run(command: &Command, usual_state: &Path, settings: &Value, typed: &str,
             Verb::Approve(format!("{} {}", code.as_deref().unwrap_or_default(), if *always { "always" } else { "" })),
             place,
         ),
+        Command::Undo(Turn { words, force, place }) | Command::Redo(Turn { words, force, place }) => {
+            let words = format!("{} {}", words.join(" "), if *force { "force" } else { "" });
+            (Verb::Undo(Undoing::parse(matches!(command, Command::Undo(_)), &words)?), place)
+        }
         Command::Private(place) => (Verb::Private, place),
         Command::NotPrivate(place) => (Verb::NotPrivate, place),
         Command::Last(Session { session, place }) => (Verb::Last(session.clone()), place),

@@ -35,6 +35,7 @@ mod request;
 mod result;
 mod retention;
 mod review;
+mod saving;
 mod shorten;
 pub mod stateless;
 #[cfg(test)]
@@ -52,7 +53,7 @@ use std::{
 
 pub use host::{Asking, Completed, Completion, Hint, Host, MaskedIn, ModelFacts, Models, Profile, Recovered, Seen};
 pub use own_tools::OwnToolCall;
-pub use owner::{CommandReply, OwnerCommand, Verb};
+pub use owner::{CommandReply, OwnerCommand, Undoing, Verb};
 pub use prompt::{Admission, Message, Prompt, Run};
 pub use questions::{Answer, Question};
 pub use reply::{FinishedReply, Outbound, ReplyText, ShownText, WrittenCall};
@@ -74,6 +75,7 @@ use crate::{
     route::{Router, Scanner},
     sandbox::Sandbox,
     store::Store,
+    undo::Undo,
 };
 pub use crate::{
     conversation::{Change, Part, PastCall, Segment, Settled, ToolUse, calls_of},
@@ -93,6 +95,7 @@ pub struct Engine {
     router: Router,
     guardian: Guardian,
     sandbox: Sandbox,
+    undo: Undo,
     backlog: backlog::Backlog,
     questions: questions::Questions,
     details: result::Details,
@@ -121,6 +124,7 @@ impl Engine {
                 (host.profile().tools)(),
             ),
             guardian: Guardian::new(store.clone()),
+            undo: Undo::new(state, redactor.policy.config.undo),
             backlog: backlog::Backlog::default(),
             questions: questions::Questions::new(),
             details: result::Details::new(),

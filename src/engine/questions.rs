@@ -139,6 +139,7 @@ impl Engine {
             if answer.is_yes() {
                 return engine.deliver(&asked);
             }
+            engine.note_stopped(&asked.call_id);
             let why = if answer == Answer::No { "you said no" } else { "nobody approved it" };
             engine.redactor.add_step(&asked.session, StepKind::Blocked, &format!("`{}`: {why}", asked.call.tool))
         });

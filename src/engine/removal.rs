@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, path::Path};
 
-use crate::{Result, detect::placeholder, store::Store, text::utf16};
+use crate::{Result, config::UndoSettings, detect::placeholder, store::Store, text::utf16, undo::Undo};
 
 /// The keys and ids of the sessions whose histories have placeholders, or are private.
 pub fn dependent_sessions(state: &Path) -> Result<HashSet<String>> {
@@ -23,7 +23,8 @@ pub fn has_store(state: &Path) -> bool {
     Store::new(state).exists()
 }
 
-/// Deletes the store with all values in it, and returns whether there was one.
+/// Deletes the store with all values in it and undo's copies, and returns whether there was one.
 pub fn delete_store(state: &Path) -> Result<bool> {
+    Undo::new(state, UndoSettings::default()).delete_all()?;
     Store::new(state).delete()
 }

@@ -73,6 +73,7 @@ impl Engine {
     /// Withholds what a private session knows from a result, and hides its values.
     pub fn filter_result(&self, result: &ToolResult) -> Result<FilteredResult> {
         self.catch_up()?;
+        self.note_returned(&result.call_id);
         let (names, cwd) = (&result.session, result.cwd.as_deref().map(Path::new));
         let call = PastCall { id: &result.call_id, tool: &result.tool, arguments: &result.arguments };
         let real = Call::new(self.tools(), call.tool, call.params(), cwd).behind();

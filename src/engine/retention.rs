@@ -5,7 +5,7 @@ use std::path::Path;
 use napi_derive::napi;
 
 use super::{Engine, SessionNames};
-use crate::{Result, redact::fingerprints, store::Store};
+use crate::{Result, config::UndoSettings, redact::fingerprints, store::Store, undo::Undo};
 
 /// How a session has ended.
 #[napi(string_enum = "lowercase")]
@@ -21,6 +21,10 @@ impl Engine {
     /// Notes that a session has ended. It does not wait: see [`Self::catch_up`].
     pub fn end_session(&self, names: SessionNames, ending: Ending) {
         self.backlog.push(move |engine| {
+            // Damage to the copies must not keep every later event waiting.
+            if let Some(key) = names.key.as_deref().filter(|_| ending == Ending::Deleted) {
+                engine.undo.forget(key).ok();
+            }
             engine.store.transact(|store| match ending {
                 Ending::Reset => store.end_session(&names).map(drop),
                 Ending::Deleted => store.delete_session(&names, fingerprints),
@@ -33,6 +37,8 @@ impl Engine {
     pub fn expire(&self, in_host: impl FnOnce() -> Result<Vec<String>>) -> Result<()> {
         self.catch_up()?;
         let days = self.config().retention_days;
+        // Each save reports an index that cannot be used.
+        self.undo.expire(days.min(self.config().undo.days)).ok();
         if self.store.transact(|store| store.idle_sessions(days))?.is_empty() {
             return Ok(());
         }
@@ -46,7 +52,9 @@ impl Engine {
     }
 }
 
-/// Removes the values of the sessions with this key, or of all, and returns how many there were. It needs no settings.
+/// Removes the values and undo's copies of the sessions with this key, or of all, and returns how many there were. It needs no settings.
 pub fn forget(state: &Path, key: Option<&str>) -> Result<usize> {
+    let undo = Undo::new(state, UndoSettings::default());
+    key.map_or_else(|| undo.delete_all(), |key| undo.forget(key))?;
     Store::new(state).forget(key, fingerprints)
 }

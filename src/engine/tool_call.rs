@@ -1,4 +1,5 @@
-//! A tool call: restore its values, work out what it does, confine it to its session's level, and guard it.
+//! A tool call: restore its values, work out what it does, confine it to its session's level, save for undo, and
+//! guard it.
 
 use std::path::Path;
 
@@ -6,13 +7,15 @@ use napi_derive::napi;
 use serde_json::{Map, Value};
 
 use super::{
-    Call, Change, Engine, Field, MaskedIn, Models, Question, Run, Seen,
+    Call, Change, Engine, Field, MaskedIn, Models, Question, Run, Seen, SessionNames,
     questions::{Asked, Matter},
     review::Guarded,
+    saving::Saved,
 };
 use crate::{
     Error, Result,
     config::{RiskLevel, Sensitivity},
+    guard::Review,
     redact::{Approval, Permit, Restored},
     route::Confinement,
     store::StepKind,
@@ -95,6 +98,7 @@ impl Engine {
         let asked = Asked { session, call_id, call: written, matters: Vec::new(), delivery: None };
         let mut checking = Checking { given, asked, texts: Vec::new(), overrides: Map::new() };
         if let Step::Refuse(refusal) = self.take_steps(&mut checking, models)? {
+            self.note_stopped(&checking.asked.call_id);
             let why = refusal.trim_start_matches("FogClaw blocked this call").trim_start_matches([':', '.', ' ']);
             let why = format!("`{}`: {}", given.tool, why.split(". ").next().unwrap_or_default());
             self.redactor.add_step(&given.run.session, StepKind::Blocked, &why)?;
@@ -121,14 +125,28 @@ impl Engine {
         if action.poses_as_owner {
             return Ok(Step::blocked("that command is the owner's alone. Tell them to send it in their direct chat."));
         }
+        let unrated = action.clone();
         action.override_risk(&real, &self.config().guardian.risk_levels);
         // First, because it can raise the session's level, which decides who may review the call.
         let confined = self.confine(checking, &real, &action)?;
-        if matches!(confined, Step::Refuse(_))
-            || !self.config().guardian.enabled
-            || given.guarded_elsewhere == Some(true)
-        {
+        if matches!(confined, Step::Refuse(_)) {
             return Ok(confined);
+        }
+        // What is saved goes by what the call does, however the user rates it.
+        let saved = self.save_for_undo(&given.run.session, &checking.asked.call_id, &real, &unrated)?;
+        if !self.config().guardian.enabled || given.guarded_elsewhere == Some(true) {
+            return Ok(confined);
+        }
+        match saved {
+            Saved::All(risk)
+                if self.may_rest_on_undo(&given.run.session, &real, &action)? && risk.level < action.risk.level =>
+            {
+                action.risk = risk
+            }
+            Saved::Part(lacking) => {
+                action.risk.reason = format!("{}, and undo could not save it all: {}", action.risk.reason, lacking.0)
+            }
+            _ => {}
         }
         match self.review(&given.run.session, &checking.asked.call, &real, &action, models)? {
             Guarded::Run => {}
@@ -138,6 +156,15 @@ impl Engine {
             }
         }
         Ok(Step::Next)
+    }
+
+    /// A hold, a ban and a rating of the user's own count as they would with no undo.
+    fn may_rest_on_undo(&self, names: &SessionNames, real: &Call, action: &Action) -> Result<bool> {
+        let mut lowest = action.clone();
+        lowest.risk.level = RiskLevel::Safe;
+        lowest.override_risk(real, &self.config().guardian.risk_levels);
+        Ok(lowest.risk.level < RiskLevel::Destructive
+            && Review::by_rules(real, action, &self.guardian.holds(names)?).is_none())
     }
 
     fn permit<'a>(&'a self, ToolCall { run, reveals, .. }: &'a ToolCall) -> Permit<'a> {

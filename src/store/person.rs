@@ -45,6 +45,11 @@ impl Transaction<'_> {
         self.rows("SELECT id, key FROM sessions ORDER BY id", [], |row| row.try_into())
     }
 
+    /// The host's first key for a session.
+    pub fn key_of(&self, session: SessionId) -> Result<Option<String>> {
+        Ok(self.rows("SELECT key FROM sessions WHERE id = ?", [session], |row| row.get(0))?.pop().flatten())
+    }
+
     /// All of a session's placeholders.
     pub fn entries(&self, session: SessionId) -> Result<Vec<StoredPlaceholder>> {
         Ok(self.placeholders(Some(session), Bookmark::default())?.into_iter().map(|(_, entry)| entry).collect())

@@ -37,6 +37,8 @@ pub enum StepKind {
     Offline,
     /// The owner has been told of that.
     Told,
+    /// Undo could not save all that a call may change. The place says why.
+    Unsaved,
 }
 
 /// One thing that happened.

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use rusqlite::{
-    Connection, Params, Row, ToSql, Transaction,
-    types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
+    Connection, Params, Row, Transaction,
+    types::{FromSql, FromSqlError, FromSqlResult, ValueRef},
 };
 
 use super::state::{State, to_bytes, to_path};
@@ -48,9 +48,9 @@ pub(super) enum Scope {
     Workspace = 2,
 }
 
-impl ToSql for State {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(serde_json::json!(self).to_string().into())
+impl State {
+    pub(super) fn column(&self) -> String {
+        serde_json::json!(self).to_string()
     }
 }
 
@@ -78,7 +78,9 @@ impl Index<'_> {
                 0 => index.0.execute_batch(include_str!("schema.sql"))?,
                 FORMAT => {}
                 _ => {
-                    return Err(Error::file(path)(std::io::Error::other("it is from a newer release. Update FogClaw.")));
+                    return Err(Error::file(path)(std::io::Error::other(
+                        "it is from a newer release. Update FogClaw.",
+                    )));
                 }
             }
             let done = work(&index)?;
@@ -140,7 +142,7 @@ impl Index<'_> {
     pub fn note(&self, turn: i64, path: &Path, before: &State, after: Option<&State>) -> Result<()> {
         let sql =
             "INSERT INTO changes VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET after = coalesce(excluded.after, after)";
-        self.run(sql, (turn, to_bytes(path), before, after)).map(drop)
+        self.run(sql, (turn, to_bytes(path), before.column(), after.map(State::column))).map(drop)
     }
 
     /// The paths at and below `root` that the turn has a row for.

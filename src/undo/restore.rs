@@ -89,7 +89,7 @@ impl Undo {
                 _ => {
                     index.run(
                         &format!("UPDATE changes SET {column} = ? WHERE turn = ? AND path = ?"),
-                        (&current, turn, to_bytes(&path)),
+                        (current.column(), turn, to_bytes(&path)),
                     )?;
                     steps.push(Step { path, current, wanted });
                     continue;

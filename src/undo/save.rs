@@ -31,6 +31,7 @@ pub struct Call<'a> {
     pub session: &'a str,
     /// The same for all calls of one turn. It begins with a name for the session's current history, and a slash.
     pub task: &'a str,
+    /// Tells it from every other call that is running.
     pub id: &'a str,
 }
 
@@ -61,7 +62,10 @@ impl Undo {
             self.end_abandoned(index, Some(call))?;
             let (turn, mut lacking) = (index.open_turn(call.session, call.task)?, None);
             let runs = |path: &Path, scope: Scope| {
-                index.run("INSERT INTO running VALUES (?, ?, ?, ?)", (turn, call.id, to_bytes(path), scope as u8))
+                index.run(
+                    "INSERT INTO running VALUES (?, ?, ?, ?, unixepoch())",
+                    (turn, call.id, to_bytes(path), scope as u8),
+                )
             };
             let mut done = HashSet::new();
             for target in targets.paths.iter().map(|path| with_missing_folders(path)).filter(|path| done.insert(*path))
@@ -76,8 +80,14 @@ impl Undo {
             }
             if let Some(root) = &targets.workspace {
                 let busy = index.running("path = ? AND scope = ?", (to_bytes(root), Scope::Workspace as u8))?;
-                let left_out =
-                    self.sync(index, root, busy.first().map(|other| (other.turn, Ending::Seen)), turn, deadline)?;
+                let left_out = self.sync(
+                    index,
+                    root,
+                    busy.first()
+                        .map(|other| (other.turn, if other.turn == turn { Ending::Seen } else { Ending::Missed })),
+                    turn,
+                    deadline,
+                )?;
                 lacking = lacking.or(left_out);
                 runs(root, Scope::Workspace)?;
             }
@@ -86,44 +96,37 @@ impl Undo {
     }
 
     /// Notes what a call has changed.
-    pub fn finish(&self, session: &str, call: &str) -> Result<()> {
+    pub fn finish(&self, call: &str) -> Result<()> {
         self.if_any(|index| {
-            let running = index.running("session = ? AND call = ?", (session, call))?;
+            let running = index.running("call = ?", [call])?;
             running.iter().try_for_each(|running| self.end(index, running, Ending::Seen))?;
-            Self::forget_call(index, session, call)
+            Self::forget_call(index, call)
         })
     }
 
     /// A call that was saved for will not run.
-    pub fn cancel(&self, session: &str, call: &str) -> Result<()> {
-        self.if_any(|index| Self::forget_call(index, session, call))
+    pub fn cancel(&self, call: &str) -> Result<()> {
+        self.if_any(|index| Self::forget_call(index, call))
     }
 
-    fn forget_call(index: &Index, session: &str, call: &str) -> Result<()> {
-        if index.run(
-            "DELETE FROM running WHERE call = ?2 AND turn IN (SELECT id FROM turns WHERE session = ?1)",
-            (session, call),
-        )? > 0
-        {
-            let idle =
-                "turn IN (SELECT max(id) FROM turns WHERE session = ?) AND turn NOT IN (SELECT turn FROM running)";
-            index.run(&format!("DELETE FROM changes WHERE {idle} AND (after IS NULL OR after = before)"), [session])?;
-        }
-        Ok(())
+    fn forget_call(index: &Index, call: &str) -> Result<()> {
+        let turns: HashSet<i64> = index
+            .rows("DELETE FROM running WHERE call = ? RETURNING turn", [call], |row| row.get(0))?
+            .into_iter()
+            .collect();
+        let unchanged = "DELETE FROM changes WHERE turn = ? AND (after IS NULL OR after = before) AND turn NOT IN (SELECT turn FROM running)";
+        turns.into_iter().try_for_each(|turn| index.run(unchanged, [turn]).map(drop))
     }
 
-    /// Ends the calls whose results never came: those of the session's turns before `next`, or else all.
+    /// Ends the calls whose results never came: those of the session's turns before `next`, and any that began long ago.
+    /// Without `next`, it also notes what the others have done so far.
     pub(super) fn end_abandoned(&self, index: &Index, next: Option<Call>) -> Result<()> {
-        let (condition, params) =
-            ("(?1 IS NULL OR (session = ?1 AND task != ?2))", next.map(|next| (next.session, next.task)).unzip());
-        let running = index.running(condition, params)?;
+        let abandoned =
+            "turn IN (SELECT id FROM turns WHERE session = ?1 AND task != ?2) OR started < unixepoch() - 3600";
+        let params = next.map(|next| (next.session, next.task)).unzip();
+        let running = index.running(&format!("?1 IS NULL OR {abandoned}"), params)?;
         running.iter().try_for_each(|running| self.end(index, running, Ending::Missed))?;
-        // Whoever only looks cannot know that a call will not end after all.
-        if next.is_some() && !running.is_empty() {
-            index
-                .run(&format!("DELETE FROM running WHERE turn IN (SELECT id FROM turns WHERE {condition})"), params)?;
-        }
-        Ok(())
+        index.run(&format!("DELETE FROM running WHERE {abandoned}"), params).map(drop)
     }
 
     fn end(&self, index: &Index, Running { turn, path, scope }: &Running, ending: Ending) -> Result<()> {

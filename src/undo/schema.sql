@@ -29,7 +29,8 @@ CREATE TABLE running (
   turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
   call TEXT NOT NULL,
   path BLOB NOT NULL,
-  scope INTEGER NOT NULL
+  scope INTEGER NOT NULL,
+  started INTEGER NOT NULL
 );
 
 -- `revision` is random, and new whenever the workspace's rows in `seen` change.

@@ -45,7 +45,7 @@ impl Desk {
         self.turns += 1;
         let lacking = self.start(&names.iter().map(PathBuf::from).collect::<Vec<_>>());
         work(self);
-        self.undo.finish("main", "call").unwrap();
+        self.undo.finish("call").unwrap();
         lacking
     }
 
@@ -118,7 +118,7 @@ fn random_operations_are_undone_and_redone_exactly() {
                     _ => fs::write(path, content),
                 }
                 .ok();
-                desk.undo.finish("main", "call").unwrap();
+                desk.undo.finish("call").unwrap();
             }
             trees.push(desk.tree());
         }

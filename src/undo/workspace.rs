@@ -93,7 +93,8 @@ impl Undo {
         for ((path, glance), state) in std::mem::take(&mut walked.found).into_iter().zip(states) {
             let is_final = !glance.is_recent && !matches!(state, State::Unsaved(Lack::Late | Lack::Failed, _));
             let stamp = is_final.then_some(glance.stamp);
-            index.run("INSERT OR REPLACE INTO seen VALUES (?, ?, ?, ?)", (id, to_bytes(&path), stamp, &state))?;
+            index
+                .run("INSERT OR REPLACE INTO seen VALUES (?, ?, ?, ?)", (id, to_bytes(&path), stamp, state.column()))?;
             let before = baseline.insert(to_bytes(&path).into(), Seen { stamp, state: state.clone(), is_met: false });
             let before = before.map_or(State::Absent, |seen| seen.state);
             let is_same = before == state || matches!(before, State::Unsaved(_, stamp) if stamp == glance.stamp);

@@ -9,6 +9,8 @@ const FORWARDED = {
   hide: "Hide a text from now on, in every session",
   allow: "Let a text pass from now on, in every session",
   last: "Print what the last turn hid, restored, blocked and kept local",
+  undo: "Take back the latest turn that changed files (also: list, show NUMBER, NUMBER)",
+  redo: "Go forward again after an undo",
   show: "Print the value behind a placeholder",
   find: "Print where a person's values are kept, and where they went",
   approve: "Let a call run that the proxy has blocked for your approval",

@@ -9,7 +9,7 @@ use crate::{
     text::{Text, utf16},
 };
 
-const VERB: &str = r"/fogclaw(@\w+)? +(hide|allow|last|show|find|forget|approvals)\b";
+const VERB: &str = r"/fogclaw(@\w+)? +(hide|allow|last|show|find|forget|approvals|undo|redo)\b";
 const IN_ITS_PLACE: &str = "(a command of the owner's, which is not for you)";
 
 /// A whole message, after the time that a host may put first.

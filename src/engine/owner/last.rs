@@ -56,6 +56,9 @@ impl Engine {
             lines.extend(self.line(names, "Restored in the reply", &step, MOST_VALUES)?);
         }
         lines.extend(steps(StepKind::Blocked)?.iter().take(MOST_LINES).map(|step| format!("Blocked {}", step.place)));
+        lines.extend(
+            steps(StepKind::Unsaved)?.first().map(|step| format!("Not all was saved for undo: {}.", step.place)),
+        );
         lines.extend(steps(StepKind::Offline)?.first().map(|_| "The sandbox kept a command from the network.".into()));
         Ok(if lines.is_empty() { "There has been no turn in this session yet.".into() } else { lines.join("\n") })
     }

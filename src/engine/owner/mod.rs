@@ -8,10 +8,12 @@ mod last;
 mod person;
 mod requests;
 mod status;
+mod undoing;
 mod verb;
 
 pub(super) use history::without_verbs;
 use napi_derive::napi;
+pub use undoing::Undoing;
 pub use verb::Verb;
 
 use super::{Engine, Run};
@@ -19,6 +21,7 @@ use crate::{Error, Result, guard::Hold};
 
 const HELP: &str = "`/fogclaw status`: what is on
 `/fogclaw last`: what the last turn hid, restored and blocked
+`/fogclaw undo`, `/fogclaw undo list`, `/fogclaw redo`: take back what a turn did to your files
 `/fogclaw show EMAIL_1`: the value behind a placeholder
 `/fogclaw hide TEXT`, `/fogclaw allow TEXT`: from now on, in every session
 `/fogclaw approvals`: what may go out without asking

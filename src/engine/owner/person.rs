@@ -57,6 +57,7 @@ impl Engine {
         let scrub = |text: &str| person.scrub(text);
         let notes = self.store.transact(|store| store.count_mentions(&scrub))?;
         let records = self.audit.erase(&scrub)?;
+        let copies = self.undo.erase(&|text| person.scrub_whole(text).is_some())?;
         let documents = self.scrubbed_documents(&person)?;
         for (name, content) in &documents {
             private_file::replace(&self.state.join(name), format!("{content:#}\n").as_bytes())?;
@@ -82,6 +83,7 @@ impl Engine {
             ),
             "The text stays hidden from cloud models, by a keyed hash of it.".into(),
         ];
+        lines.extend((copies > 0).then(|| format!("Also erased: {} that undo had kept.", counted(copies, "file"))));
         lines.extend((kept > 0).then(|| {
             format!("Kept, because they keep private work local: {}.", counted(kept, "session or file name"))
         }));

@@ -29,7 +29,12 @@ impl Engine {
             true => "on".into(),
             false => "off".into(),
         };
-        let lines = [self.redaction_status(names)?, self.names_status(), routing, format!("The guardian is {guard}.")];
+        let lines = [
+            self.redaction_status(names)?,
+            self.names_status(),
+            routing,
+            format!("The guardian is {guard}. Undo is {}.", if config.undo.enabled { "on" } else { "off" }),
+        ];
         Ok(lines.join("\n") + "\n`/fogclaw help` lists the commands.")
     }
 

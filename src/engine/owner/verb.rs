@@ -1,6 +1,6 @@
 //! The commands that show values or decide what is hidden. They work in the owner's direct chat and in a terminal.
 
-use super::{code, counted, listed};
+use super::{code, counted, listed, undoing::Undoing};
 use crate::{
     Error, Result,
     detect::placeholder,
@@ -34,6 +34,8 @@ pub enum Verb {
     Private,
     /// The one that made it local was not.
     NotPrivate,
+    /// Take back what a turn did to files, or look at that.
+    Undo(Undoing),
     /// List the standing approvals.
     Approvals,
     /// Take back the one with this number, or all.
@@ -60,6 +62,7 @@ impl Verb {
             "private" if rest.is_empty() => Ok(Self::Private),
             "not-private" | "not_private" | "notprivate" if rest.is_empty() => Ok(Self::NotPrivate),
             "not" if rest.eq_ignore_ascii_case("private") => Ok(Self::NotPrivate),
+            "undo" | "redo" => Undoing::parse(word == "undo", rest).map(Self::Undo),
             "approvals" => Self::for_approvals(rest),
             _ => return None,
         })
@@ -125,6 +128,7 @@ impl Engine {
             Verb::Forget(text) => self.erase(&self.text_of(names, text, &format!("{command} forget --value TEXT"))?),
             Verb::Approve(words) => self.answer_held(names, true, words)?.map_err(Error::Argument),
             Verb::Private | Verb::NotPrivate => self.correct(&self.session_for(names, None)?, verb),
+            Verb::Undo(wish) => self.run_undo(names, *wish, command),
             Verb::Approvals => self.list_approvals(command),
             Verb::Revoke(number) => match self.store.transact(|store| store.revoke(*number))? {
                 0 if number.is_some() => {

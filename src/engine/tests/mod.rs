@@ -7,6 +7,7 @@ mod effects;
 mod history;
 mod knowing;
 mod owner;
+mod undo;
 
 use std::{cell::RefCell, fs, path::PathBuf, sync::LazyLock};
 

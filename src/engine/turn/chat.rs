@@ -14,7 +14,7 @@ use crate::{
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?is)\A(?:/fogclaw\b\s*(.*)|fogclaw +((?:hide|allow|find|forget) .+|(?:last|show|approvals|approve|deny)(?: +\S+){0,2}|",
-        r"(?:not[- ])?private|status|help|hold|resume|cloud))\z"
+        r"(?:undo|redo)(?: +(?:list|show|#?\d+|[-–—]*force))*|(?:not[- ])?private|status|help|hold|resume|cloud))\z"
     ))
     .expect("the tests run it")
 });

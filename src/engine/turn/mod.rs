@@ -242,6 +242,8 @@ impl Engine {
         let (calls, mut notes) = (calls_of(segments), Vec::new());
         for (index, segment) in unanswered(segments) {
             let Some(call) = calls[index].filter(|_| segment.part == Part::RawResult) else { continue };
+            // A model may give a call no id, which its client then makes up.
+            self.note_returned("");
             let usual = crate::tool::UsualForm::of(self.tools(), call.tool, &call.params());
             let result = ToolResult {
                 session: run.session.clone(),

@@ -6,8 +6,21 @@ use crate::{config::RiskLevel, tool::tools::Reconfiguring};
 const OWN_PROGRAMS: [&str; 3] = ["fogclaw", "fogclaw.mjs", "fogclaw.js"];
 /// The words after our own command that change what we do.
 const OWN_SETTINGS: [&str; 7] = ["setup", "uninstall", "approve", "forget", "resume", "doctor", "--fix"];
-/// Those that show values or decide what is hidden.
-const OWNERS_VERBS: [&str; 8] = ["hide", "allow", "last", "show", "find", "forget", "approvals", "approve"];
+/// Those that show values, decide what is hidden, or take work back.
+const OWNERS_VERBS: [&str; 12] = [
+    "undo",
+    "redo",
+    "private",
+    "not-private",
+    "hide",
+    "allow",
+    "last",
+    "show",
+    "find",
+    "forget",
+    "approvals",
+    "approve",
+];
 
 fn file_of(arg: &Arg) -> &str {
     arg.text.rsplit('/').next().and_then(|file| file.split('@').next()).unwrap_or_default()
