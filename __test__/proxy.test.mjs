@@ -317,7 +317,7 @@ test("the reviewer gets redacted text, and its decision counts", async (t) => {
   local.otherwise = { text: '{"decision":"block","reason":"Nobody asked."}' };
   assert.match(
     await say("Look around", bash("rm -r old")),
-    /^FogClaw blocked this call\. Nobody asked\.\nCall: rm -r old/,
+    /^FogClaw blocked this call\. Nobody asked\. You can .*`fogclaw approve \w+`\.\nCall: rm -r old/,
   );
   assert.doesNotMatch(JSON.stringify(local.requests), /ann@|"one"/);
   local.otherwise = { text: "ok" };

@@ -79,7 +79,10 @@ export interface Completion {
   instructions: string;
   text: string;
   maxTokens: number;
+  /** How long to wait for the answer. */
   timeoutMs?: number;
+  /** When to abort the request, if it is to go on after the wait. */
+  abortMs?: number;
 }
 
 /** Whether a call runs, is refused, or waits for the owner. */
@@ -109,6 +112,7 @@ export class Engine {
   /** With `hostConfig` the host is the plugin's, and without it a source install. */
   constructor(settings: Json, state: string, hostConfig?: Json | undefined | null);
   recordMessage(message: Message): Promise<undefined>;
+  recordStop(message: Message): Promise<undefined>;
   noticeFor(prompt: Utf16): Promise<string | null>;
   checkPrompt(prompt: Prompt): Promise<Admission>;
   prepareRequest(request: Request, models: HostModels): Promise<Prepared>;
@@ -279,6 +283,8 @@ export interface Prepared {
   whenDown?: string;
   /** It has failed already, in this way, and nothing is to be sent. */
   failure?: string;
+  /** Nothing is to be sent: the turn ends with this reply. */
+  ending?: string;
   /** For the user, who does not know yet that the session went local, or that its sandbox stopped a command. */
   notice?: string;
   /** For an unchecked run: whether its replies show real values. */
@@ -305,6 +311,8 @@ export interface Prompt {
 export interface Proposal {
   /** What will change and what cannot be protected, for the user. */
   summary: string;
+  /** A question for a user who has not decided on the guardian. A yes is `--reviewer session`. */
+  offer?: string;
   /** `None` if nothing changes. */
   config?: Json;
   /** To keep once the change is made. */

@@ -145,6 +145,33 @@ test("a reviewer that fails or hangs blocks the deletion, and reading goes on", 
   }
 });
 
+test("three refusals end the turn, and the owner approves the last call once", async () => {
+  lab.local.otherwise = verdict("block");
+  lab.cloud.otherwise = remove();
+  const turn = await lab.turn("Look around", "loop");
+  assert.equal(turn.steps.length, 3);
+  assert.match(turn.text, /3 calls in a row were refused[^]*rm a\.eml/);
+  lab.cloud.otherwise = DONE;
+  assert.match((await lab.turn(turn.text.match(/`(\/fogclaw approve \w+)`/)[1], "loop")).text, /is approved/);
+  await lab.turn("Try again", "loop", remove(), DONE);
+  assert.equal(lab.exists("a.eml"), false);
+  lab.write("a.eml", "mail");
+  await lab.turn("Try again", "loop", remove(), DONE);
+  assert.equal(lab.exists("a.eml"), true);
+});
+
+test("a bare stop, which the host takes for itself, leaves a hold", async () => {
+  const stopped = async () => {
+    await lab.owner.send("stop", "bare");
+    return DONE;
+  };
+  assert.equal((await lab.turn("Clear out my mail", "bare", stopped)).state, "aborted");
+  const turn = await lab.turn("How is it going?", "bare", remove(), DONE);
+  assert.match(resultIn(turn.steps.at(-1)), /on hold/);
+  await lab.turn("Carry on", "bare", remove(), DONE);
+  assert.equal(lab.exists("a.eml"), false);
+});
+
 test("a plugin's own rating counts, and its unrated tool is reviewed", async () => {
   lab.local.otherwise = verdict("block");
   const turn = await lab.turn("Look", "declared", searched("peek", {}), searched("poke", {}), DONE);
@@ -193,6 +220,18 @@ test("a scheduled run is judged by its job's text", async () => {
   await lab.owner.call("cron.run", { id: added.id ?? added.job.id, mode: "force" });
   await until(() => !lab.exists("a.eml"), "the job");
   assert.match(caseIn(lab.local.take().at(-1)).owner_messages[0], /Delete a\.eml every day/);
+});
+
+test("setup names the command that has the session's own model review, on redacted text", async () => {
+  await lab.stop();
+  lab.configure({ plugins: { entries: { fogclaw: { config: { guardian: { enabled: false } } } } } });
+  assert.match((await lab.cli("fogclaw", "setup", "--yes")).stdout, /guardian is off.*setup --reviewer session/);
+  assert.equal(lab.config.plugins.entries.fogclaw.config.guardian.enabled, false);
+  await lab.cli("fogclaw", "setup", "--yes", "--reviewer", "session");
+  await lab.start();
+  const turn = await lab.turn("Delete a.eml, from bo@example.org", "own", remove(), verdict("pass"), DONE);
+  assert.deepEqual(caseIn(turn.requests[1]).owner_messages, ["Delete a.eml, from [EMAIL_1]"]);
+  assert.deepEqual([lab.exists("a.eml"), turn.localRequests], [false, []]);
 });
 
 test("the guard holds under agent exec, with a wrapped model and without", async () => {

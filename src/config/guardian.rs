@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// Inside the 15 seconds that the host gives a hook.
 pub const REVIEW_TIMEOUT_MS: u64 = 12_000;
+/// As the reviewer: whichever model the session itself uses.
+const SESSION_MODEL: &str = "session";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,14 +30,19 @@ pub struct GuardianSettings {
 
 impl Default for GuardianSettings {
     fn default() -> Self {
-        let model = "openrouter/qwen/qwen3-32b".into();
+        let model = SESSION_MODEL.into();
         Self { enabled: false, model, timeout_ms: REVIEW_TIMEOUT_MS, risk_levels: BTreeMap::new() }
     }
 }
 
 impl GuardianSettings {
-    /// The reviewer's real model, or `None` if the owner is asked instead.
+    /// The reviewer's real model, if the settings name one.
     pub fn reviewer(&self) -> Option<&str> {
-        Some(super::real_model(&self.model)).filter(|model| *model != "none")
+        Some(super::real_model(&self.model)).filter(|model| !["none", SESSION_MODEL].contains(model))
+    }
+
+    /// Whether each session is reviewed by its own model.
+    pub fn uses_session_model(&self) -> bool {
+        self.model == SESSION_MODEL
     }
 }

@@ -156,7 +156,10 @@ pub struct Completion {
     pub instructions: String,
     pub text: String,
     pub max_tokens: u32,
+    /// How long to wait for the answer.
     pub timeout_ms: Option<u32>,
+    /// When to abort the request, if it is to go on after the wait.
+    pub abort_ms: Option<u32>,
 }
 
 /// What came of a [`Completion`].

@@ -6,7 +6,7 @@
 //!
 //! | Event | Entry point |
 //! | --- | --- |
-//! | A message arrives | [`Engine::record_message`] |
+//! | A message arrives | [`Engine::record_message`], [`Engine::record_stop`] |
 //! | A run starts | [`Engine::check_prompt`] |
 //! | A model is called | [`Engine::prepare_request`] |
 //! | It replies | [`Engine::restore_reply`], [`Engine::record_reply`] |
@@ -29,14 +29,17 @@ mod own_tools;
 mod owner;
 mod prompt;
 mod questions;
+mod refusals;
 pub mod removal;
 mod reply;
 mod request;
 mod result;
 mod retention;
 mod review;
+mod reviewers;
 mod shorten;
 pub mod stateless;
+mod stop;
 #[cfg(test)]
 mod tests;
 mod tool_call;
@@ -95,6 +98,8 @@ pub struct Engine {
     sandbox: Sandbox,
     backlog: backlog::Backlog,
     questions: questions::Questions,
+    refusals: refusals::Refusals,
+    reviewers: reviewers::Reviewers,
     details: result::Details,
     offline: offline::Offline,
     summaries: shorten::Summaries,
@@ -123,6 +128,8 @@ impl Engine {
             guardian: Guardian::new(store.clone()),
             backlog: backlog::Backlog::default(),
             questions: questions::Questions::new(),
+            refusals: refusals::Refusals::new(),
+            reviewers: reviewers::Reviewers::new(),
             details: result::Details::new(),
             offline: offline::Offline::new(),
             summaries: shorten::Summaries::new(),

@@ -86,6 +86,7 @@ impl Engine {
     /// Notes a message, so that a "stop" in mid-run counts. It does not wait: see [`Self::catch_up`].
     pub fn record_message(&self, Message { run, run_id, text }: Message) {
         self.host.see(&run.session, Seen::Message(&text));
+        self.refusals.clear(&run.session);
         let text = text.to_string();
         if run_id.is_some() || !text.starts_with('/') {
             self.backlog.push(move |engine| engine.keep_instruction(&run, run_id.as_deref(), &text));
@@ -96,6 +97,8 @@ impl Engine {
     pub fn check_prompt(&self, prompt: &Prompt) -> Result<Admission> {
         self.catch_up()?;
         let (run, names, policy) = (&prompt.run, &prompt.run.session, &self.redactor.policy);
+        self.refusals.clear(names);
+        self.reviewers.forget(names);
         prompt.history.as_ref().map_or(Ok(()), |history| self.redactor.reserve(names, history))?;
         if matches!(run.author(), Author::Person { .. } | Author::Job) {
             self.store.transact(|store| store.open_session(names)?.map_or(Ok(()), |id| store.start_task(id)))?;

@@ -74,8 +74,8 @@ pub struct Asked {
 pub struct Questions {
     last_id: AtomicU32,
     open: Cache<u32, Arc<Asked>>,
-    /// By call: why we asked. A host tells the model only that an approval failed.
-    unapproved: Cache<String, String>,
+    /// By call: why we asked, and what came of it. A host tells the model only that an approval failed.
+    unapproved: Cache<String, (String, Answer)>,
 }
 
 impl Questions {
@@ -90,9 +90,10 @@ impl Questions {
 
     /// What to tell the model of a call that the owner did not approve.
     pub fn note_on(&self, call_id: &str) -> Option<String> {
-        let (_, question) = self.unapproved.remove(call_id)?;
+        let (_, (question, answer)) = self.unapproved.remove(call_id)?;
+        let how = if answer == Answer::None { " in time: the question timed out, or reached nobody" } else { "" };
         Some(format!(
-            "FogClaw blocked this call, because the owner did not approve it. The question was: {question}\n\
+            "FogClaw blocked this call, because the owner did not approve it{how}. The question was: {question}\n\
              Tell the user, and do not try another way."
         ))
     }
@@ -123,7 +124,7 @@ impl Engine {
         }
         let written = asked.matters.iter().map(|(question, _)| fitted(question, room)).collect::<Vec<_>>();
         let id = self.questions.last_id.fetch_add(1, Ordering::Relaxed);
-        self.questions.unapproved.insert(asked.call_id.clone(), written.join("\n"));
+        self.questions.unapproved.insert(asked.call_id.clone(), (written.join("\n"), Answer::None));
         self.questions.open.insert(id, Arc::new(asked));
         Ok(Question { id, text: shown.join("\n"), can_stand })
     }
@@ -131,8 +132,13 @@ impl Engine {
     /// Notes the owner's answer. It does not wait: see [`Self::catch_up`].
     pub fn record_answer(&self, question: u32, answer: Answer) {
         let Some((_, asked)) = self.questions.open.remove(&question) else { return };
-        if answer.is_yes() {
-            self.questions.unapproved.remove(&asked.call_id);
+        if let Some((call_id, (text, _))) =
+            self.questions.unapproved.remove(&asked.call_id).filter(|_| !answer.is_yes())
+        {
+            if asked.matters.iter().any(|(_, matter)| matches!(matter, Matter::Escalation(_))) {
+                self.count_refusal(&asked.session, &text);
+            }
+            self.questions.unapproved.insert(call_id, (text, answer));
         }
         self.backlog.push(move |engine| {
             asked.matters.iter().try_for_each(|(_, matter)| engine.settle_matter(&asked, matter, answer))?;

@@ -53,6 +53,8 @@ pub struct Prepared {
     pub when_down: Option<String>,
     /// It has failed already, in this way, and nothing is to be sent.
     pub failure: Option<String>,
+    /// Nothing is to be sent: the turn ends with this reply.
+    pub ending: Option<String>,
     /// For the user, who does not know yet that the session went local, or that its sandbox stopped a command.
     pub notice: Option<String>,
     /// For an unchecked run: whether its replies show real values.
@@ -82,6 +84,9 @@ impl Engine {
     pub fn prepare_request(&self, mut request: Request, models: &dyn Models) -> Result<Prepared> {
         self.catch_up()?;
         let reveals = self.check_if_unchecked(&request)?;
+        if let ending @ Some(_) = request.run.as_ref().and_then(|run| self.refusals.ending(&run.session)) {
+            return Ok(Prepared { model: request.model, ending, reveals, ..Prepared::default() });
+        }
         let segments = std::mem::take(&mut request.segments);
         let (names, cwd) = (&request.session, request.cwd.as_deref().map(Path::new));
         let mut draft = Draft { changed: vec![false; segments.len()], segments };
@@ -99,6 +104,7 @@ impl Engine {
         let is_local = self.config().router.is_named(&prepared.model);
         if request.run.is_some() {
             self.redactor.add_step(names, if is_local { StepKind::Local } else { StepKind::Cloud }, &prepared.model)?;
+            self.prepare_reviewer(names, &prepared.model, models)?;
         }
         if is_local {
             match self.prepare_for_local(&request, &prepared.model, &mut draft, models) {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{Answer, Asking, Call, Completed, Completion, Engine, Models, SessionNames};
+use super::{Answer, Asking, Call, Completed, Completion, Engine, Models, SessionNames, reviewers::LOAD_TIMEOUT_MS};
 use crate::{
     Result,
     audit::GuardianEntry,
@@ -19,6 +19,8 @@ use crate::{
 
 const APPROVED: &str = "The owner approved it.";
 const NOT_APPROVED: &str = "The owner did not approve it.";
+const NOT_ANSWERED: &str = "The question timed out, or reached nobody.";
+const TIMED_OUT: &str = "The reviewer timed out.";
 const NOT_RECORDED: &str = "Not recorded: the session is private.";
 const REVIEWER_TOKENS: u32 = 1024;
 
@@ -67,11 +69,18 @@ impl Engine {
         let is_safe = action.risk.level == RiskLevel::Safe;
         let (messages, holds) =
             if is_safe { (Vec::new(), Holds::default()) } else { self.guardian.instructions(names)? };
-        if asking == Asking::InChat && !is_safe && self.guardian.was_answered_yes(names, real)? {
+        let by_rules = Review::by_rules(real, action, &holds);
+        let is_approved = match asking {
+            Asking::InChat => !is_safe && self.guardian.was_answered_yes(names, real)?,
+            // A code stands in for the reviewer alone, so it passes no hold and no change to our own settings.
+            Asking::ByApproval | Asking::InReply => by_rules.is_none() && self.take_approval(names, real, action)?,
+        };
+        if is_approved {
             let escalation = Escalation { level: action.risk.level, lifts: holds.all, privacy };
             return self.answer_escalation(names, written, &escalation, Answer::Yes).map(|()| Guarded::Run);
         }
-        let (mut decided, by) = match (Review::by_rules(real, action, &holds), self.reviewer(names)?) {
+        let model = self.reviewer(names)?;
+        let (mut decided, by) = match (by_rules, model.as_deref()) {
             (Some(decided), _) => (decided, By::Rules),
             (None, None) => (Review::without_reviewer(action), By::Rules),
             (None, Some(model)) => {
@@ -82,14 +91,27 @@ impl Engine {
                 // A "stop" during the review counts.
                 self.catch_up()?;
                 let stopped = Review::by_rules(real, action, &self.guardian.holds(names)?);
-                (stopped.unwrap_or_else(|| Review::by_reviewer(response)), by)
+                (stopped.unwrap_or_else(|| self.review_of(response)), by)
             }
         };
         let shown = self.record_review(names, written, &mut decided, privacy, by)?;
         let question = question(written, &shown, &decided);
         Ok(match (decided.decision, asking) {
-            (Decision::Pass, _) => Guarded::Run,
-            (Decision::Block, _) => Guarded::Refuse(refusal(&decided, asking)),
+            (Decision::Pass, _) => {
+                // An agent in a loop looks around between its tries.
+                if !is_safe {
+                    self.refusals.clear(names);
+                }
+                Guarded::Run
+            }
+            (Decision::Block, _) => {
+                let can_approve = asking != Asking::InChat && !matches!(decided.ground, Ground::Hold | Ground::Ban);
+                let account = format!("{}\nIt was refused: {}", wish(written, &shown), abridge(&decided.reason, 300));
+                let code = if can_approve { self.keep_refused(names, real, action, account.clone())? } else { None };
+                let way_out = way_out(decided.ground, asking, code.as_deref());
+                self.count_refusal(names, &(account + &way_out.replace(" They can", "\nYou can")));
+                Guarded::Refuse(refusal(&decided) + &way_out)
+            }
             (Decision::Escalate, Asking::ByApproval | Asking::InReply) => {
                 let lifts = if decided.ground == Ground::Hold { Hold::InDoubt } else { Hold::None };
                 Guarded::Ask(question, Escalation { level: decided.level, lifts, privacy })
@@ -104,6 +126,20 @@ impl Engine {
         })
     }
 
+    /// Nobody chose the session's model as a reviewer, and its sign-in may not serve for one. Then the owner is asked.
+    fn review_of(&self, response: Response) -> Review {
+        let asks = matches!(response, Response::Failed(_)) && self.config().guardian.uses_session_model();
+        let review = Review::by_reviewer(response);
+        if asks { Review { decision: Decision::Escalate, ..review } } else { review }
+    }
+
+    /// Through the proxy, the first refusal ends the turn.
+    pub(super) fn count_refusal(&self, names: &SessionNames, account: &str) {
+        if self.host.profile().asking == Asking::ByApproval {
+            self.refusals.add(names, account);
+        }
+    }
+
     /// Records the owner's answer. A yes to a held call lifts the hold.
     pub(super) fn answer_escalation(
         &self,
@@ -116,8 +152,14 @@ impl Engine {
         if answer.is_yes() && escalation.lifts != Hold::None {
             self.guardian.set_hold(names, Hold::None)?;
         }
-        let (decision, reason) =
-            if answer.is_yes() { (Decision::Pass, APPROVED) } else { (Decision::Block, NOT_APPROVED) };
+        let (decision, reason) = match answer {
+            Answer::Yes | Answer::Always => {
+                self.refusals.clear(names);
+                (Decision::Pass, APPROVED)
+            }
+            Answer::None if self.host.profile().asking == Asking::ByApproval => (Decision::Block, NOT_ANSWERED),
+            Answer::No | Answer::None => (Decision::Block, NOT_APPROVED),
+        };
         let mut review = Review { decision, level: escalation.level, ground: Ground::Owner, reason: reason.into() };
         self.record_review(names, call, &mut review, privacy, By::Owner).map(drop)
     }
@@ -129,17 +171,6 @@ impl Engine {
             session => Ok(store.level(session)?.sensitivity > Sensitivity::Public),
         })?;
         Ok(if is_private { Privacy::Private } else { Privacy::Public })
-    }
-
-    /// A session that must stay local is reviewed locally too.
-    fn reviewer(&self, names: &SessionNames) -> Result<Option<&str>> {
-        let Config { guardian, router, .. } = self.config();
-        let Some(model) = guardian.reviewer() else { return Ok(None) };
-        if !router.enabled || router.is_named(model) {
-            return Ok(Some(model));
-        }
-        let level = self.router.level(names)?.sensitivity;
-        Ok(if level == Sensitivity::Public { Some(model) } else { router.model_for(level) })
     }
 
     fn ask_reviewer(&self, names: &SessionNames, model: &str, case: &Value, models: &dyn Models) -> Result<Response> {
@@ -157,6 +188,7 @@ impl Engine {
             text: reviewer::abridged(&case, &self.tools().keys.command).to_string(),
             max_tokens: REVIEWER_TOKENS,
             timeout_ms: Some(guardian.timeout_ms.try_into().unwrap_or(u32::MAX)),
+            abort_ms: Some(LOAD_TIMEOUT_MS),
         };
         Ok(match models.complete(completion).unwrap_or_else(|error| Completed::Failed { cause: error.to_string() }) {
             Completed::Answered { text } => Response::Text(text),
@@ -208,30 +240,46 @@ fn fixed_wording(review: &Review) -> &str {
         Ground::Hold => HELD,
         Ground::Ban => BANNED,
         Ground::ReviewerFault => REVIEWER_FAILED,
+        Ground::ReviewerTimeout => TIMED_OUT,
         Ground::Risk | Ground::Reviewer => NOT_RECORDED,
     }
 }
 
-fn refusal(Review { ground, reason, .. }: &Review, asking: Asking) -> String {
-    let next = if *ground == Ground::Ban { "go on with other work" } else { "wait" };
-    let way_out = match (ground, asking) {
-        // A host without approvals has no /fogclaw either.
-        (Ground::Hold | Ground::Ban, Asking::InChat | Asking::InReply) => " They can say \"go ahead\".",
-        (Ground::Hold | Ground::Ban, Asking::ByApproval) => " They can say \"go ahead\", or send /fogclaw resume.",
-        _ => "",
+fn refusal(Review { ground, reason, .. }: &Review) -> String {
+    let (note, next) = match ground {
+        Ground::Ban => ("", "tell the user, and go on with other work"),
+        Ground::ReviewerTimeout => (" That is no verdict on the call.", "make it once more, or tell the user"),
+        _ => ("", "tell the user, and wait"),
     };
-    format!("FogClaw blocked this call. {reason} Do not try another way: tell the user, and {next}.{way_out}")
+    format!("FogClaw blocked this call. {reason}{note} Do not try another way: {next}.")
+}
+
+/// What the owner can do about a refusal.
+fn way_out(ground: Ground, asking: Asking, code: Option<&str>) -> String {
+    match (ground, asking, code) {
+        (.., Some(code)) => format!(" They can allow this very call once, by sending `/fogclaw approve {code}`."),
+        // A host without approvals has no /fogclaw either.
+        (Ground::Hold | Ground::Ban, Asking::InChat | Asking::InReply, _) => " They can say \"go ahead\".".into(),
+        (Ground::Hold | Ground::Ban, Asking::ByApproval, _) => {
+            " They can say \"go ahead\", or send /fogclaw resume.".into()
+        }
+        _ => String::new(),
+    }
 }
 
 /// `params` are the call's, without their values.
-fn question(call: &Call, params: &Value, Review { ground, reason, .. }: &Review) -> String {
+fn wish(call: &Call, params: &Value) -> String {
     let command = params[&call.tools.keys.command].as_str().filter(|_| call.is(Role::Shell));
     let what =
         command.map_or_else(|| format!("use `{}` with {params}", call.tool), |command| format!("run: {command}"));
+    format!("The agent wants to {}", abridge(&what, 240))
+}
+
+fn question(call: &Call, params: &Value, Review { ground, reason, .. }: &Review) -> String {
     let why = match ground {
         Ground::Hold => "you put actions on hold. Allowing this lifts the hold.",
         Ground::Ban => "you may have ruled this out. Allowing it passes this call only.",
         _ => reason,
     };
-    format!("The agent wants to {}\nYou are asked because: {}", abridge(&what, 240), abridge(why, 150))
+    format!("{}\nYou are asked because: {}", wish(call, params), abridge(why, 150))
 }

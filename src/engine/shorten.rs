@@ -102,7 +102,9 @@ impl Summaries {
             self.0.get(&input, || {
                 for max_tokens in SUMMARY_TOKENS {
                     let (model, instructions, text) = (model.into(), INSTRUCTIONS.into(), input.clone());
-                    match models.complete(Completion { model, instructions, text, max_tokens, timeout_ms: None })? {
+                    let completion =
+                        Completion { model, instructions, text, max_tokens, timeout_ms: None, abort_ms: None };
+                    match models.complete(completion)? {
                         Completed::Answered { text } | Completed::CutOff { text } if !text.trim().is_empty() => {
                             return Ok(text);
                         }

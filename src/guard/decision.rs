@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     hold::{Hold, Holds},
     operations::performs,
-    reviewer::{LONGEST_COMMAND, Response},
+    reviewer::{Fault, LONGEST_COMMAND, Response},
 };
 use crate::{
     config::RiskLevel,
@@ -50,6 +50,8 @@ pub enum Ground {
     Reviewer,
     /// The lack of one.
     ReviewerFault,
+    /// The lack of one in time.
+    ReviewerTimeout,
     /// The owner's answer.
     Owner,
 }
@@ -102,7 +104,11 @@ impl Review {
                 (answer.decision, Ground::Reviewer, "The reviewer gave no reason.".into())
             }
             Ok(answer) => (answer.decision, Ground::Reviewer, answer.reason),
-            Err(fault) => (Decision::Block, Ground::ReviewerFault, format!("{REVIEWER_FAILED}: {fault}.")),
+            Err(fault) => {
+                let ground =
+                    if matches!(fault, Fault::TimedOut) { Ground::ReviewerTimeout } else { Ground::ReviewerFault };
+                (Decision::Block, ground, format!("{REVIEWER_FAILED}: {fault}."))
+            }
         };
         Self { decision, level: RiskLevel::Destructive, ground, reason }
     }

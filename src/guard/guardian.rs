@@ -52,6 +52,14 @@ impl Guardian {
         Ok(())
     }
 
+    /// Sets the hold of a "stop", if the text says so. The text is not kept, as it may yet arrive as a message.
+    pub fn record_stop(&self, names: &SessionNames, text: &str) -> Result<()> {
+        match hold::read(text).signal {
+            Some(Signal::Stop | Signal::Hold) => self.note(names, None, "", &Signal::Stop.into()),
+            _ => Ok(()),
+        }
+    }
+
     /// Sets or lifts a hold, as if the owner had said so.
     pub fn set_hold(&self, names: &SessionNames, hold: Hold) -> Result<()> {
         let (text, signal) = match hold {

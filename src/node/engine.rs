@@ -70,6 +70,12 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
+    pub fn record_stop<'env>(&self, env: &'env Env, message: Message) -> napi::Result<PromiseRaw<'env, ()>> {
+        self.0.record_stop(message);
+        self.stored(env)
+    }
+
+    #[napi(catch_unwind)]
     pub async fn notice_for(&self, prompt: Utf16) -> napi::Result<Option<String>> {
         self.run(move |engine| engine.notice_for(&prompt)).await
     }

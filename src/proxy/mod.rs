@@ -13,6 +13,8 @@ mod opening;
 mod peer;
 mod reply;
 mod server;
+#[cfg(test)]
+mod tests;
 pub mod trial;
 mod upstream;
 

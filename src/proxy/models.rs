@@ -1,8 +1,12 @@
 //! The reviewer, at one of the proxy's providers.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, mpsc},
+    time::Duration,
+};
 
-use hyper::{HeaderMap, header::HeaderValue};
+use hyper::{HeaderMap, StatusCode, header::HeaderValue};
+use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
 use super::{Shared, caller::CREDENTIALS, upstream::Upstream};
@@ -20,14 +24,38 @@ pub struct Providers {
     pub own: Option<(Upstream, HeaderMap)>,
 }
 
+impl Providers {
+    /// The server of a `name/model`, the client's headers if its key serves there, and the model's name there.
+    fn server_of<'a>(&self, model: &'a str) -> Result<(Upstream, Option<&HeaderMap>, &'a str)> {
+        let named = self.shared.upstreams.of_model(model);
+        // The session's own model is where the client reaches it, which no setting need name.
+        let takes_clients_key = self.shared.config.guardian.uses_session_model()
+            || named.as_ref().is_ok_and(|(named, _)| named.provider.api_key_env.is_none());
+        // A local model gets real values, so only at the address that has been checked.
+        let is_checked = |own: &Upstream| {
+            !self.shared.config.router.is_named(model)
+                || named.as_ref().ok().is_none_or(|(named, _)| named.provider.base_url == own.provider.base_url)
+        };
+        match (&self.own, model.split_once('/')) {
+            (Some((own, headers)), Some((name, model))) if own.name == name && takes_clients_key && is_checked(own) => {
+                Ok((own.clone(), Some(headers), model))
+            }
+            _ => named.map(|(named, model)| (named, None, model)).map_err(Error::Model),
+        }
+    }
+}
+
 impl Models for Providers {
     fn complete(
         &self,
-        Completion { model, instructions, text, max_tokens, timeout_ms }: Completion,
+        Completion { model, instructions, text, max_tokens, timeout_ms, abort_ms }: Completion,
     ) -> Result<Completed> {
-        let (named, model) = self.shared.upstreams.of_model(&model).map_err(Error::Model)?;
-        let own = self.own.as_ref().filter(|(own, _)| own.name == named.name && named.provider.api_key_env.is_none());
-        let upstream = own.map_or(&named, |(own, _)| own);
+        let (upstream, credentials, model) = self.server_of(&model)?;
+        if self.shared.config.guardian.uses_session_model()
+            && credentials.is_some_and(|it| upstream.is_subscription(it))
+        {
+            return Ok(Completed::Failed { cause: "a subscription serves its own agent only".into() });
+        }
         let messages = json!([{ "role": "user", "content": text }]);
         let (protocol, path, body) = match upstream.name.as_str() {
             "anthropic" => {
@@ -50,9 +78,9 @@ impl Models for Providers {
                 )
             }
         };
-        let given = own
+        let given = credentials
             .into_iter()
-            .flat_map(|(_, headers)| headers)
+            .flatten()
             .filter(|(name, _)| CREDENTIALS.contains(&name.as_str()) || *name == "anthropic-beta");
         let mut headers: HeaderMap = given.map(|(name, value)| (name.clone(), value.clone())).collect();
         if protocol == Protocol::Messages {
@@ -66,9 +94,13 @@ impl Models for Providers {
             .client(&url, is_local)?
             .post(url)
             .headers(upstream.headers(&headers, protocol, true)?);
-        let request = request.json(&body).timeout(Duration::from_millis(timeout_ms.unwrap_or(u32::MAX).into()));
-        let answer =
-            self.shared.preparing.1.block_on(async { request.send().await?.error_for_status()?.json::<Value>().await });
+        let wait = timeout_ms.unwrap_or(u32::MAX);
+        let request = request.timeout(Duration::from_millis(wait.max(abort_ms.unwrap_or_default()).into()));
+        let (thoughtless, (sender, receiver)) = (without_thinking(&upstream.name, &body), mpsc::channel());
+        self.shared.preparing.1.spawn(async move { drop(sender.send(ask(request, thoughtless, body).await)) });
+        let Ok(answer) = receiver.recv_timeout(Duration::from_millis(wait.into())) else {
+            return Ok(Completed::TimedOut {});
+        };
         Ok(match answer {
             Ok(reply) => completed(&reply),
             Err(error) if error.is_timeout() => Completed::TimedOut {},
@@ -85,6 +117,30 @@ impl Models for Providers {
         let (upstream, _) = self.shared.upstreams.of_model(model).map_err(Error::Model)?;
         Ok(ModelFacts { base_url: Some(upstream.provider.base_url), ..ModelFacts::default() })
     }
+}
+
+/// The body with the provider's switch for thinking turned off, unless that is its default.
+fn without_thinking(provider: &str, body: &Value) -> Option<Value> {
+    let (key, off) = match provider {
+        "anthropic" => return None,
+        "gemini" => ("generationConfig", json!({ "thinkingConfig": { "thinkingBudget": 0 } })),
+        "openrouter" => ("reasoning", json!({ "enabled": false })),
+        _ => ("reasoning_effort", json!("none")),
+    };
+    let mut body = body.clone();
+    body[key] = off;
+    Some(body)
+}
+
+/// A model that always thinks, or never does, may refuse the switch.
+async fn ask(request: RequestBuilder, thoughtless: Option<Value>, body: Value) -> reqwest::Result<Value> {
+    if let Some((first, thoughtless)) = request.try_clone().zip(thoughtless) {
+        let response = first.json(&thoughtless).send().await?;
+        if !matches!(response.status(), StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY) {
+            return response.error_for_status()?.json().await;
+        }
+    }
+    request.json(&body).send().await?.error_for_status()?.json().await
 }
 
 /// A reply in any of the three protocols.

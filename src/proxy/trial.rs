@@ -89,6 +89,7 @@ impl Trial {
             text,
             max_tokens: 16,
             timeout_ms: PATIENCE.as_millis().try_into().ok(),
+            abort_ms: None,
         };
         match (Providers { shared: self.proxy.shared.clone(), own: None }).complete(question) {
             Ok(Completed::Answered { .. } | Completed::CutOff { .. }) => None,
@@ -116,7 +117,7 @@ pub fn is_proxy_at(url: &str) -> bool {
         .is_some_and(|health| health["fogclaw"].is_string())
 }
 
-fn fetch(url: &str, body: Option<&Value>) -> Result<Value> {
+pub(super) fn fetch(url: &str, body: Option<&Value>) -> Result<Value> {
     let answer = server::runtime(1)?.block_on(async {
         let client = reqwest::Client::builder()
             .no_proxy()

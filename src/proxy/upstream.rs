@@ -154,6 +154,12 @@ fn is_here(url: &Url) -> bool {
 }
 
 impl Upstream {
+    /// Whether a client with these headers is signed in here with a subscription, and not with a key.
+    pub fn is_subscription(&self, headers: &HeaderMap) -> bool {
+        let token = headers.get("authorization").and_then(|value| value.to_str().ok()).unwrap_or_default();
+        [CHATGPT, CODE_ASSIST].contains(&self.provider.base_url.as_str()) || token.contains("sk-ant-oat")
+    }
+
     /// Its address for a path, whose version may be the end of the base URL too.
     pub fn url(&self, path: &str, query: Option<&str>) -> Result<Url> {
         let mut url = Url::parse(&self.provider.base_url).map_err(|error| Error::Argument(error.to_string()))?;

@@ -1,7 +1,7 @@
 //! The calls that ended a turn because they need the owner, until the model makes them again.
 
 use super::{Digest, SessionId, Transaction};
-use crate::Result;
+use crate::{Result, text::Key};
 
 /// How long a question stays open, and then how long its answer waits for the call.
 const SECONDS: u32 = 3600;
@@ -16,6 +16,13 @@ pub struct HeldCall {
     pub task: Option<i64>,
     /// With placeholders.
     pub question: String,
+}
+
+impl HeldCall {
+    /// A code that is short enough to type.
+    pub fn new_code() -> String {
+        hex::encode(&Key::random().0[..3])
+    }
 }
 
 impl Transaction<'_> {

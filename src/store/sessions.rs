@@ -23,7 +23,8 @@ impl SessionNames {
         self.key.as_deref().or(self.id.as_deref())
     }
 
-    fn own(&self) -> impl Iterator<Item = &String> {
+    /// Its id and its key, without its parent's.
+    pub fn own(&self) -> impl Iterator<Item = &String> {
         self.id.iter().chain(&self.key)
     }
 }

@@ -64,7 +64,10 @@ export function registerCommands(api: PluginApi): void {
         .command("setup")
         .description("Turn FogClaw on, and say what it cannot protect")
         .option("-y, --yes", "Do not ask before changing openclaw.json")
-        .option("--reviewer <model>", 'Turn the guardian on, with this model as its reviewer, or "none" to ask you')
+        .option(
+          "--reviewer <model>",
+          'Turn the guardian on, with this reviewer: a model, "session" for the agent\'s own, or "none" to ask you',
+        )
         .option("--local <model>", "Turn the router on, with this model for sensitive sessions")
         .option("--owner <channel:id...>", "Make this user an owner, as in telegram:123456789")
         .option("--undo", "Take back what setup changed, and keep your own changes")

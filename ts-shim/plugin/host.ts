@@ -114,6 +114,7 @@ interface Hooks {
   gateway_stop: [];
   agent_end: [];
   before_dispatch: [{ content: string; isGroup?: boolean }, MessageContext];
+  message_received: [{ content: string }, MessageContext];
   before_model_resolve: [unknown, AgentContext];
   before_prompt_build: [{ prompt: string }, AgentContext];
   before_agent_run: [RunStart, AgentContext];
@@ -123,7 +124,14 @@ interface Hooks {
   reply_payload_sending: [{ payload: Record<string, unknown> }, MessageContext];
 }
 
+interface AgentEventSubscription {
+  id: string;
+  streams: string[];
+  handle(event: { runId: string; sessionKey?: string; data: Record<string, unknown> }): Promise<void>;
+}
+
 export interface PluginApi {
+  agent?: { events: { registerAgentEventSubscription(subscription: AgentEventSubscription): void } };
   config: HostConfig;
   pluginConfig?: unknown;
   registrationMode?: string;

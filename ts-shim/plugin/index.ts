@@ -12,6 +12,7 @@ import { registerPromptHooks } from "./prompt.js";
 import { registerRetention } from "./retention.js";
 import { headless } from "./runs.js";
 import { Shared } from "./shared.js";
+import { registerStopHooks } from "./stop.js";
 import { registerToolPolicy } from "./tool-policy.js";
 import { registerResultHooks } from "./tool-results.js";
 import { registerTools } from "./tools.js";
@@ -49,6 +50,7 @@ const plugin = {
     const proxy = (): RuntimeProxy => sharedProxy(api);
     registerRuntimes(api, new Gate(api, engine, proxy));
     registerPromptHooks(api, engine, proxy);
+    registerStopHooks(api, engine);
     registerRetention(api, engine);
     registerToolPolicy(api, engine);
     registerResultHooks(api, engine);

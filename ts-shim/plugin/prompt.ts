@@ -1,7 +1,7 @@
 // The hooks at the start of a run.
-import { addon, json, type Engine, type RuntimeProxy } from "../addon.js";
+import { addon, json, type Engine, type Run, type RuntimeProxy } from "../addon.js";
 import { isIntercepted } from "../provider/intercept.js";
-import { messageOf, type AgentContext, type PluginApi, type RunStart } from "./host.js";
+import { messageOf, type AgentContext, type MessageContext, type PluginApi, type RunStart } from "./host.js";
 import { describeRun, failedRuns, noteTrace, PROXIED, runs, type KnownRun } from "./runs.js";
 import { Shared } from "./shared.js";
 
@@ -10,15 +10,18 @@ const owners = new Shared<boolean>("owners");
 
 const isOwnRuntime = (context: AgentContext): boolean => "activeProjectKeys" in context;
 
+export const describeMessage = (api: PluginApi, { sessionKey, channelId, senderId }: MessageContext): Run =>
+  describeRun(api, { sessionKey }, owners.get(`${channelId} ${senderId}`) === true);
+
 export function registerPromptHooks(api: PluginApi, engine: () => Engine, proxy: () => RuntimeProxy): void {
   // A message sent in mid-run starts no run of its own.
-  api.on("before_dispatch", ({ content }, { sessionKey, channelId, senderId }) => {
-    const run = describeRun(api, { sessionKey }, owners.get(`${channelId} ${senderId}`) === true);
+  api.on("before_dispatch", ({ content }, context) => {
+    const run = describeMessage(api, context);
     // A failure to store it fails the next step.
     engine()
       .recordMessage({ run, text: content })
       .catch(() => {});
-    return noteTrace(sessionKey);
+    return noteTrace(context.sessionKey);
   });
 
   api.on("before_prompt_build", async (event, context) => ({

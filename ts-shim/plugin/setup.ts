@@ -36,7 +36,7 @@ export async function setup(options: {
   const snapshot = await readConfig();
   if (options.local) await checkAnswers(options.local, snapshot.runtimeConfig);
   const state = await stateFolder();
-  const { summary, config, journal, settings } = addon.proposeSetup({
+  const request = {
     config: json(snapshot.sourceConfig),
     state,
     folders: [process.cwd(), state, `${state}/extensions/fogclaw`, fileURLToPath(new URL("../..", import.meta.url))],
@@ -44,7 +44,11 @@ export async function setup(options: {
     reviewer: options.reviewer,
     local: options.local,
     owners: options.owner,
-  });
+  };
+  let proposal = addon.proposeSetup(request);
+  if (proposal.offer && !options.yes && process.stdin.isTTY && (await confirm(proposal.offer)))
+    proposal = addon.proposeSetup({ ...request, reviewer: "session" });
+  const { summary, config, journal, settings } = proposal;
   console.log(summary);
   if (!config) return pullModels(settings, state);
   if (!options.yes && !(await confirm("Make these changes?"))) return console.log("Nothing was changed.");

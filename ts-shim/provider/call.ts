@@ -5,7 +5,7 @@ import { gather, mapStrings } from "../plugin/strings.js";
 import { endingOnFailure } from "./local-failure.js";
 import { hostModels } from "./models.js";
 import { forgetModel, realModel, type Place } from "./real-model.js";
-import { relabelled, restored, withNotice } from "./reply.js";
+import { blankReply, relabelled, restored, withNotice, withText } from "./reply.js";
 import { isAwaited, isSideQuestion, segmentsOf } from "./request.js";
 import type { Context, Model, Options, Stream, StreamFn } from "./stream.js";
 import { keepWaiting, switchedTransport } from "./switched.js";
@@ -42,14 +42,15 @@ export async function callModel(engine: Engine, call: Call): Promise<Stream> {
   if (run && prepared.reveals !== undefined) runs.set(session.id, { run, reveals: prepared.reveals, cwd });
 
   const onSameModel = async (further: Context): Promise<Context | undefined> => {
-    const [{ model, failure }, sent] = await prepare(further);
-    return model === prepared.model && !failure ? sent : undefined;
+    const [{ model, failure, ending }, sent] = await prepare(further);
+    return model === prepared.model && !failure && !ending ? sent : undefined;
   };
   // The host adds the session's id, for the provider's cache, only to a transport of its own choosing.
   const inSession = isSideQuestion(call.context) || options.requestId?.includes(":compaction:");
   const own = guardSideDoors(inSession ? { sessionId: session.id, ...options } : options, onSameModel);
-  let stream =
-    prepared.model === nameOf(asked) && !prepared.failure
+  let stream = prepared.ending
+    ? ownReply(prepared.ending, asked)
+    : prepared.model === nameOf(asked) && !prepared.failure
       ? await call.transport(asked, context, own)
       : relabelled(sendElsewhere(prepared, { ...call, context }), asked);
   if (prepared.whenDown) stream = endingOnFailure(stream, prepared.whenDown, asked, options);
@@ -83,6 +84,10 @@ async function describeCall({ place, model, context, options }: Call): Promise<O
     unchecked: headless && !known,
     cwd: known?.cwd ?? runs.get(session.id)?.cwd ?? place.workspaceDir,
   };
+}
+
+async function* ownReply(text: string, model: Model): Stream {
+  yield* withText({ type: "done", reason: "stop", message: blankReply(model, "stop") }, text);
 }
 
 async function* sendElsewhere({ model, failure }: Prepared, { place, context, options }: Call): Stream {

@@ -29,15 +29,17 @@ async function ask(
 
 /** Never rejects: a fault is an outcome. */
 async function complete(completion: Completion, place: Place, abort?: AbortSignal): Promise<Completed> {
-  const timeout = completion.timeoutMs === undefined ? undefined : AbortSignal.timeout(completion.timeoutMs);
-  const signal = AbortSignal.any([timeout, abort].filter((each) => each !== undefined));
-  try {
-    return await Promise.race([
-      ask(completion, place, signal),
-      once(signal, "abort").then(() => Promise.reject(signal.reason)),
-    ]);
-  } catch (error) {
+  const { timeoutMs, abortMs } = completion;
+  const timeout = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
+  const waiting = AbortSignal.any([timeout, abort].filter((each) => each !== undefined));
+  const signal = abortMs === undefined ? waiting : AbortSignal.timeout(Math.max(abortMs, timeoutMs ?? 0));
+  const asked = ask(completion, place, signal).catch((error) => {
     forgetModel(completion.model, place);
+    throw error;
+  });
+  try {
+    return await Promise.race([asked, once(waiting, "abort").then(() => Promise.reject(waiting.reason))]);
+  } catch (error) {
     return timeout?.aborted ? { outcome: "timedOut" } : { outcome: "failed", cause: messageOf(error) };
   }
 }

@@ -25,6 +25,7 @@ const HELP: &str = "`/fogclaw status`: what is on
 `/fogclaw find TEXT`: where a person's values are kept, and where they went
 `/fogclaw forget --value TEXT`: erase them
 `/fogclaw requests`, `/fogclaw approve ID`, `/fogclaw deny ID`: the agent's requests to see a value
+`/fogclaw approve CODE`: let a refused call run once
 `/fogclaw hold`, `/fogclaw resume`: stop all deleting and sending, and go on
 `/fogclaw private`, `/fogclaw not-private`: correct the router on your last message
 `/fogclaw cloud`: start a fresh session on the cloud";
@@ -70,13 +71,16 @@ impl Engine {
                 };
                 self.redactor.pass_answer(&text).map(|()| text)?
             }
+            ("approve" | "deny", _) if self.names_held_call(rest)? => {
+                self.answer_held(names, word == "approve", rest)?.unwrap_or_else(|why| why)
+            }
             ("approve" | "deny", _) if !rest.is_empty() => self.answer_requests(names, rest, word == "approve")?,
             ("requests" | "approve" | "deny", _) => self.list_requests(names)?,
             _ if !rest.is_empty() => HELP.into(),
             ("hold" | "resume", _) if !self.config().guardian.enabled => {
                 let how = match self.host.profile().setup_command {
                     "" => "the setting `guardian.enabled`".into(),
-                    setup => format!("`{setup} --reviewer MODEL`"),
+                    setup => format!("`{setup} --reviewer session`"),
                 };
                 format!("The guardian is off, so nothing can be held. Turn it on with {how}.")
             }

@@ -7,6 +7,8 @@ mod effects;
 mod history;
 mod knowing;
 mod owner;
+mod refusals;
+mod reviewers;
 
 use std::{cell::RefCell, fs, path::PathBuf, sync::LazyLock};
 
@@ -51,6 +53,7 @@ impl Host for Wren {
 #[derive(Default)]
 struct Scripted {
     answer: RefCell<String>,
+    fault: RefCell<Option<Completed>>,
     asked: RefCell<Vec<Completion>>,
     window: Option<u32>,
 }
@@ -58,7 +61,7 @@ struct Scripted {
 impl Models for Scripted {
     fn complete(&self, completion: Completion) -> Result<Completed> {
         self.asked.borrow_mut().push(completion);
-        Ok(Completed::Answered { text: self.answer.borrow().clone() })
+        Ok(self.fault.borrow().clone().unwrap_or_else(|| Completed::Answered { text: self.answer.borrow().clone() }))
     }
 
     fn describe(&self, _: &str) -> Result<ModelFacts> {

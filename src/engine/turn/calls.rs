@@ -13,7 +13,7 @@ use crate::{
         tool_call::with_texts,
     },
     store::{HeldCall, StepKind},
-    text::{Json, Key, Text, Utf16, abridge, utf8},
+    text::{Json, Text, Utf16, abridge, utf8},
     tool::{Call, UsualForm},
 };
 
@@ -126,7 +126,8 @@ impl Engine {
             let what = usual.params[&self.tools().keys.command]
                 .as_str()
                 .map_or_else(|| format!("{} {written}", call.tool), String::from);
-            let why = worded(&ADVICE.replace_all(&refusal, "").replace("They can", "You can"));
+            let why = ADVICE.replace_all(&refusal, "").replace("They can", "You can");
+            let why = if replying.hosted.is_some() { why } else { worded(&why) };
             return Ok(Ruled::Stop(format!("{why}\nCall: {}", abridge(&what, 300))));
         }
         let mut texts = vec![None; given.fields.len()];
@@ -169,7 +170,7 @@ impl Engine {
         };
         let identity: String = asked.matters.iter().map(identity).collect();
         let written = asked.matters.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>().join("\n");
-        let code = hex::encode(&Key::random().0[..3]);
+        let code = HeldCall::new_code();
         let approved = self.store.transact(|store| {
             let matter = store.key()?.tag(&["held", &identity]);
             let Some(session) = store.open_session(&run.session)? else { return Ok(None) };
@@ -194,9 +195,10 @@ impl Engine {
             (true, false) => "Answer \"yes\" or \"no\", or run",
             (false, _) => "The owner can run",
         };
+        let or_send = hosted.as_ref().map(|_| format!(", or send `/fogclaw approve {code}`")).unwrap_or_default();
         Ok(Some(format!(
             "FogClaw blocked this call until the owner approves it, so it did not run.\n{}\n\n{in_chat} `{command} approve {code}` \
-             in a terminal. After a yes, the agent is to make the very same call again.",
+             in a terminal{or_send}. After a yes, the agent is to make the very same call again.",
             worded(&question.text)
         )))
     }

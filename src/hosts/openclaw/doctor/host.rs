@@ -112,8 +112,11 @@ pub(super) fn answers(checks: &mut Checks, config: &Config, probes: &[super::Pro
     }
     let guardian = match reviewer(config) {
         Some(model) => format!("{model} answers."),
+        None if config.guardian.enabled && config.guardian.uses_session_model() => {
+            "Each session's own model reviews its calls.".into()
+        }
         None if config.guardian.enabled => "You are asked about each destructive call.".into(),
-        None => "The guardian is off. `openclaw fogclaw setup --reviewer <model>` turns it on.".into(),
+        None => "The guardian is off. `openclaw fogclaw setup --reviewer session` turns it on.".into(),
     };
     checks.pass("reviewer", guardian);
     let off = "The router is off. `openclaw fogclaw setup --local <model>` turns it on.";

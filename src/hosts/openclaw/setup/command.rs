@@ -16,6 +16,11 @@ use crate::{
     text::Json,
 };
 
+const OFFER: &str = "The guardian checks each destructive tool call against what you asked for. Your agent's own model \
+                     does that, on redacted text, in one short request for each.\nTurn the guardian on?";
+const GUARDIAN_IS_OFF: &str = "\nThe guardian is off. To have your agent's own model review destructive calls: \
+                               openclaw fogclaw setup --reviewer session";
+
 /// What the user asked of setup.
 #[napi(object)]
 pub struct SetupRequest {
@@ -38,6 +43,8 @@ pub struct SetupRequest {
 pub struct Proposal {
     /// What will change and what cannot be protected, for the user.
     pub summary: String,
+    /// A question for a user who has not decided on the guardian. A yes is `--reviewer session`.
+    pub offer: Option<String>,
     /// `None` if nothing changes.
     pub config: Option<Json>,
     /// To keep once the change is made.
@@ -65,8 +72,18 @@ pub fn propose(request: &SetupRequest) -> Result<Proposal> {
     };
     lines.extend(describe(&planned, request.undo));
     let settings = (!request.undo).then(|| Json(planned.config["plugins"]["entries"]["fogclaw"]["config"].clone()));
+    let guardian = settings.as_ref().map(|settings| &settings.0["guardian"]);
+    lines.extend(guardian.filter(|guardian| guardian["enabled"] != true).map(|_| GUARDIAN_IS_OFF.into()));
+    let offer =
+        guardian.filter(|guardian| guardian["enabled"].is_null() && guardian["model"].is_null()).map(|_| OFFER.into());
     let config = (!planned.changes.is_empty()).then_some(Json(planned.config));
-    Ok(Proposal { summary: lines.join("\n"), config, settings, journal: Json(serde_json::json!(planned.journal)) })
+    Ok(Proposal {
+        summary: lines.join("\n"),
+        offer,
+        config,
+        settings,
+        journal: Json(serde_json::json!(planned.journal)),
+    })
 }
 
 fn settings(request: &SetupRequest) -> Vec<(Vec<String>, Value)> {

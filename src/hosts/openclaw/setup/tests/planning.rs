@@ -88,3 +88,31 @@ fn values_of_the_wrong_type_are_left_alone() {
         assert_eq!(planned(&config).changes, []);
     }
 }
+
+#[test]
+fn the_guardian_is_offered_until_the_user_has_decided_and_is_never_turned_on_unasked() {
+    use crate::{
+        hosts::openclaw::setup::{SetupRequest, propose},
+        text::Json,
+    };
+    let state = tempfile::tempdir().unwrap();
+    for (guardian, is_offered, is_on) in [
+        (json!({}), true, false),
+        (json!({ "enabled": false }), false, false),
+        (json!({ "enabled": true }), false, true),
+    ] {
+        let proposal = propose(&SetupRequest {
+            config: Json(json!({ "plugins": { "entries": { "fogclaw": { "config": { "guardian": guardian } } } } })),
+            state: state.path().to_string_lossy().into(),
+            folders: Vec::new(),
+            undo: false,
+            reviewer: None,
+            local: None,
+            owners: None,
+        })
+        .unwrap();
+        assert_eq!(proposal.offer.is_some(), is_offered);
+        assert_eq!(proposal.summary.contains("setup --reviewer session"), !is_on);
+        assert_eq!(proposal.settings.unwrap().0["guardian"], guardian);
+    }
+}
