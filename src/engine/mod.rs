@@ -6,7 +6,7 @@
 //!
 //! | Event | Entry point |
 //! | --- | --- |
-//! | A message arrives | [`Engine::record_message`] |
+//! | A message arrives | [`Engine::record_message`], [`Engine::record_stop`] |
 //! | A run starts | [`Engine::check_prompt`] |
 //! | A model is called | [`Engine::prepare_request`] |
 //! | It replies | [`Engine::restore_reply`], [`Engine::record_reply`] |
@@ -29,15 +29,18 @@ mod own_tools;
 mod owner;
 mod prompt;
 mod questions;
+mod refusals;
 pub mod removal;
 mod reply;
 mod request;
 mod result;
 mod retention;
 mod review;
+mod reviewers;
 mod saving;
 mod shorten;
 pub mod stateless;
+mod stop;
 #[cfg(test)]
 mod tests;
 mod tool_call;
@@ -98,6 +101,8 @@ pub struct Engine {
     undo: Undo,
     backlog: backlog::Backlog,
     questions: questions::Questions,
+    refusals: refusals::Refusals,
+    reviewers: reviewers::Reviewers,
     details: result::Details,
     offline: offline::Offline,
     summaries: shorten::Summaries,
@@ -127,6 +132,8 @@ impl Engine {
             undo: Undo::new(state, redactor.policy.config.undo),
             backlog: backlog::Backlog::default(),
             questions: questions::Questions::new(),
+            refusals: refusals::Refusals::new(),
+            reviewers: reviewers::Reviewers::new(),
             details: result::Details::new(),
             offline: offline::Offline::new(),
             summaries: shorten::Summaries::new(),
