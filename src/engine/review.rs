@@ -85,7 +85,7 @@ impl Engine {
             (None, None) => (Review::without_reviewer(action), By::Rules),
             (None, Some(model)) => {
                 let started = Instant::now();
-                let case = reviewer::case(&messages, written, &action.risk);
+                let case = reviewer::case(&messages, written, action);
                 let response = self.ask_reviewer(names, model, &case, models)?;
                 let by = By::Reviewer { model, latency: started.elapsed() };
                 // A "stop" during the review counts.

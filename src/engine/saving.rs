@@ -18,7 +18,8 @@ pub(super) enum Saved {
     Nothing,
     /// All that it may change. With that, this is its risk.
     All(Risk),
-    Part(Lacking),
+    /// Not all of it.
+    Part,
 }
 
 /// A session keeps its key, and so its turns, through a reset.
@@ -47,7 +48,7 @@ impl Engine {
             undo::Call { session: owner.as_deref().unwrap_or(key(names)), task: &format!("{history}/{task}"), id };
         let lacking = self.undo.save(call, &targets).unwrap_or_else(|error| Some(Lacking(error.to_string())));
         if let Some(lacking) = lacking {
-            return self.redactor.add_step(names, StepKind::Unsaved, &lacking.0).map(|()| Saved::Part(lacking));
+            return self.redactor.add_step(names, StepKind::Unsaved, &lacking.0).map(|()| Saved::Part);
         }
         let is_own = |path: &Path| self.undo.is_own(&history, path);
         Ok(Saved::All(if self.config().guardian.enabled {

@@ -83,7 +83,7 @@ pub async fn review(profile: &Profile, given: &Call, endpoint: Option<&Endpoint>
         (None, Some(endpoint)) => endpoint,
     };
     // An address does not show that a model is local, so the case is always redacted.
-    let case = hide_all(&reviewer::case(&given.user_messages, &call, &action.risk))?;
+    let case = hide_all(&reviewer::case(&given.user_messages, &call, &action))?;
     Ok(Review::by_reviewer(endpoint.ask(&reviewer::abridged(&case, &call.tools.keys.command).to_string()).await))
 }
 

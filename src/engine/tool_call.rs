@@ -141,10 +141,10 @@ impl Engine {
             Saved::All(risk)
                 if self.may_rest_on_undo(&given.run.session, &real, &action)? && risk.level < action.risk.level =>
             {
-                action.risk = risk
+                action.risk = risk;
             }
-            Saved::Part(lacking) => {
-                action.risk.reason = format!("{}, and undo could not save it all: {}", action.risk.reason, lacking.0)
+            Saved::Part => {
+                action.risk.reason = format!("undo could not save it all, and {}", action.risk.reason);
             }
             _ => {}
         }

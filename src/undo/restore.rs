@@ -11,7 +11,7 @@ use super::{
     index::Index,
     state::{Glance, Lack, State, is_missing, link, set_mode, to_bytes, to_path},
 };
-use crate::{Result, fs::resolve};
+use crate::Result;
 
 /// The owner is waiting, and no hook.
 const PATIENCE: Duration = Duration::from_secs(3600);
@@ -158,7 +158,7 @@ fn clear(Step { path, current, wanted }: &Step) -> io::Result<()> {
 
 /// Paths are saved with their links followed, so one that leads elsewhere now is not the same place.
 fn is_behind_a_link(path: &Path) -> bool {
-    path.parent().is_some_and(|folder| resolve("", folder) != folder || folder.is_symlink())
+    path.parent().is_some_and(|folder| folder.ancestors().any(Path::is_symlink))
 }
 
 /// `None` if nothing is there.

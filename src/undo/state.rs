@@ -100,6 +100,11 @@ impl Glance {
 }
 
 pub(super) fn is_missing(error: &io::Error) -> bool {
+    // A link that leads to itself has no kind of error in stable Rust.
+    #[cfg(unix)]
+    if error.raw_os_error() == Some(libc::ELOOP) {
+        return true;
+    }
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 

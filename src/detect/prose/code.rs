@@ -29,11 +29,17 @@ static LOG: LazyLock<Regex> = LazyLock::new(|| {
 });
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</?[a-zA-Z][^<>]{0,300}>|&\w{2,6};"));
 
+/// What a text holds, somewhere in it.
+#[derive(Default)]
+struct Whole {
+    has_program: bool,
+    has_log: bool,
+}
+
 /// What the lines so far say of the next one.
 #[derive(Default)]
 pub struct Lines {
-    has_program: bool,
-    has_log: bool,
+    whole: Whole,
     /// The latest line was code, so one that is indented or a comment is too.
     in_code: bool,
     has_prose: bool,
@@ -49,7 +55,7 @@ impl Lines {
             code += usize::from(code < FEWEST_LINES && is_statement(line) && !is_wordy(line));
             log += usize::from(log < FEWEST_LINES && is_logged(line));
         }
-        Self { has_program: code >= FEWEST_LINES, has_log: log >= FEWEST_LINES, ..Self::default() }
+        Self { whole: Whole { has_program: code >= FEWEST_LINES, has_log: log >= FEWEST_LINES }, ..Self::default() }
     }
 
     /// A string of JSON has ended, and with it any program in it.
@@ -60,9 +66,9 @@ impl Lines {
     /// Takes the next line that is not blank.
     pub fn is_prose(&mut self, line: &[u8], is_indented: bool) -> bool {
         self.in_code = self.goes_on(line, is_indented) || (is_statement(line) && (self.in_code || !is_wordy(line)));
-        let is_prose = !(self.in_code || (self.has_log && is_logged(line)));
+        let is_prose = !(self.in_code || (self.whole.has_log && is_logged(line)));
         self.has_prose |= is_prose;
-        self.in_code &= self.has_program;
+        self.in_code &= self.whole.has_program;
         is_prose
     }
 
@@ -74,7 +80,7 @@ impl Lines {
             return true;
         }
         // A program may begin with its comment. Anywhere else in prose, three quotes hold more prose.
-        let may_comment = self.has_program && (self.in_code || !self.has_prose);
+        let may_comment = self.whole.has_program && (self.in_code || !self.has_prose);
         for (opening, closing) in [(&b"/*"[..], &b"*/"[..]), (b"\"\"\"", b"\"\"\"")] {
             if let Some(rest) = line.strip_prefix(opening).filter(|_| may_comment) {
                 self.closing = Some(closing).filter(|closing| !has(rest, closing));
@@ -82,7 +88,7 @@ impl Lines {
             }
         }
         let is_keyword = line.iter().all(u8::is_ascii_lowercase);
-        (self.has_program && line.starts_with(b"//"))
+        (self.whole.has_program && line.starts_with(b"//"))
             || (self.in_code && (is_indented || is_keyword || matches!(line, [b'#' | b'*', ..] | [b'-', b'-', ..])))
     }
 }
