@@ -32,6 +32,15 @@ impl Engine {
         self.config().undo.enabled && self.host.profile().redacts
     }
 
+    /// The copies hold secrets, and are what the owner falls back on.
+    pub(super) fn reaches_the_copies(&self, action: &Action) -> bool {
+        let mut paths = action.effects.iter().filter_map(|effect| match effect {
+            Effect::Reads(path) => Some(&**path),
+            other => other.changed(),
+        });
+        paths.any(|path| self.undo.holds(path))
+    }
+
     /// A failure to save stops no call.
     pub(super) fn save_for_undo(&self, names: &SessionNames, id: &str, real: &Call, action: &Action) -> Result<Saved> {
         let is_wanted = self.undo_is_on() && action.risk.level > RiskLevel::Safe;

@@ -125,6 +125,9 @@ impl Engine {
         if action.poses_as_owner {
             return Ok(Step::blocked("that command is the owner's alone. Tell them to send it in their direct chat."));
         }
+        if self.reaches_the_copies(&action) {
+            return Ok(Step::blocked("undo's copies are the owner's alone. They can send `/fogclaw undo`."));
+        }
         let unrated = action.clone();
         action.override_risk(&real, &self.config().guardian.risk_levels);
         // First, because it can raise the session's level, which decides who may review the call.

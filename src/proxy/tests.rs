@@ -60,7 +60,7 @@ impl Bench {
     /// The reply to the last of these messages, which are the user's and the model's in turn.
     fn reply(&self, texts: &[&str]) -> Value {
         let roles = ["user", "assistant"].into_iter().cycle();
-        let messages = Vec::from_iter(roles.zip(texts).map(|(role, text)| json!({ "role": role, "content": text })));
+        let messages: Vec<_> = roles.zip(texts).map(|(role, text)| json!({ "role": role, "content": text })).collect();
         let tools = json!([{ "type": "function", "function": { "name": "bash" } }]);
         let body = json!({ "model": "big", "messages": messages, "tools": tools });
         fetch(&self.url, Some(&body)).unwrap()["choices"][0]["message"].take()
@@ -72,8 +72,8 @@ fn the_sessions_model_reviews_redacted_text_and_is_first_asked_not_to_think() {
     let bench = Bench::new(20_000, Duration::ZERO);
     let reply = bench.reply(&["Force the branch of ann@corp.example.org"]);
     assert!(reply["tool_calls"].is_array(), "{reply}");
-    let reviews = Vec::from_iter(bench.reviews.try_iter());
-    assert_eq!(Vec::from_iter(reviews.iter().map(|body| body["reasoning_effort"].as_str())), [Some("none"), None]);
+    let reviews: Vec<_> = bench.reviews.try_iter().collect();
+    assert_eq!(reviews.iter().map(|body| body["reasoning_effort"].as_str()).collect::<Vec<_>>(), [Some("none"), None]);
     assert!(reviews.iter().all(|body| body["model"] == "big" && body.to_string().contains("[EMAIL_1]")));
 }
 

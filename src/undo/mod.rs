@@ -2,7 +2,7 @@
 //!
 //! [`Undo::save`] copies what a call names, or what has changed in its workspace since the last save, and
 //! [`Undo::finish`] notes what the call made of it. A turn is the calls that one prompt led to. [`Undo::revert`] takes
-//! one back, or forward again. Content is kept once, under its hash, and an SQLite index says what belongs where.
+//! one back, or forward again. Content is kept once, under its hash, and an index says what belongs where.
 
 mod copies;
 mod index;
@@ -26,7 +26,11 @@ pub use save::{Call, Lacking, Targets};
 pub use state::{Lack, State};
 
 use self::{copies::Copies, index::Index, workspace::Remembered};
-use crate::{Error, Result, config::UndoSettings, fs::private_file};
+use crate::{
+    Error, Result,
+    config::UndoSettings,
+    fs::{private_file, resolve},
+};
 
 /// The copies of one state folder.
 pub struct Undo {
@@ -45,6 +49,11 @@ impl Undo {
         Self { folder, copies, most, remembered: Remembered::default() }
     }
 
+    /// Whether a path, with its links followed, is among the copies or their index.
+    pub fn holds(&self, path: &Path) -> bool {
+        path.starts_with(resolve("", &self.folder))
+    }
+
     /// Runs `work` alone, and keeps all of its changes to the index or none.
     fn with<T>(&self, work: impl FnOnce(&Index) -> Result<T>) -> Result<T> {
         let _lock = self.lock()?;
@@ -57,7 +66,7 @@ impl Undo {
         if self.folder.exists() { self.with(work) } else { Ok(T::default()) }
     }
 
-    /// SQLite's own locks would not keep two copies of this addon in one process apart.
+    /// The database's own locks would not keep two copies of this addon in one process apart.
     fn lock(&self) -> Result<fs::File> {
         private_file::lock(&self.folder.with_extension("lock"))
     }

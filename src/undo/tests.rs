@@ -195,7 +195,7 @@ fn old_turns_make_room_and_copies_are_private_and_expire() {
         assert_eq!(desk.turn(&["a"], |desk| desk.write("a", vec![n; 200_000])), None);
     }
     let copies =
-        || Vec::from_iter(fs::read_dir(&desk.undo.copies.0).unwrap().map(|copy| copy.unwrap().metadata().unwrap()));
+        || fs::read_dir(&desk.undo.copies.0).unwrap().map(|copy| copy.unwrap().metadata().unwrap()).collect::<Vec<_>>();
     assert!(copies().len() <= 5 && copies().iter().all(|copy| copy.permissions().mode() & 0o777 == 0o600));
     assert_eq!(desk.revert(Direction::Undo, false), [Outcome::Restored]);
     desk.undo.expire(0).unwrap();
@@ -221,4 +221,27 @@ fn the_home_folder_is_no_workspace() {
     let targets =
         Targets { workspace: std::env::home_dir().map(|home| home.canonicalize().unwrap()), ..Targets::default() };
     assert!(Desk::new(1).undo.save(Call { session: "a", task: "1/1", id: "1" }, &targets).unwrap().is_some());
+}
+
+/// Its one turn deleted `/project/mail` and changed `/project/run.sh`.
+#[test]
+fn the_sample_of_format_1_is_undone_whole() {
+    let desk = Desk::new(64);
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("__test__/samples/format-2/fogclaw/undo");
+    fs::create_dir_all(&desk.undo.copies.0).unwrap();
+    fs::copy(sample.join("index.sqlite"), desk.undo.folder.join("index.sqlite")).unwrap();
+    for copy in fs::read_dir(sample.join("copies")).unwrap().map(Result::unwrap) {
+        fs::copy(copy.path(), desk.undo.copies.0.join(copy.file_name())).unwrap();
+    }
+    let move_here = "UPDATE changes SET path = CAST(? || substr(path, length('/project') + 1) AS BLOB)";
+    desk.undo.with(|index| index.run(move_here, [desk.work.to_str()])).unwrap();
+    desk.write("run.sh", "");
+    fs::set_permissions(desk.work.join("run.sh"), fs::Permissions::from_mode(0o644)).unwrap();
+
+    assert!(desk.revert(Direction::Undo, false).iter().all(|outcome| *outcome == Outcome::Restored));
+    let tree = desk.tree();
+    let at = |name: &str| (tree[&desk.work.join(name)].0 & 0o777, &tree[&desk.work.join(name)].1[..]);
+    assert_eq!(at("run.sh"), (0o755, &b"echo hello\n"[..]));
+    assert_eq!([at("mail"), at("mail/a.eml")], [(0o700, &b""[..]), (0o600, &b"Subject: Lunch\n"[..])]);
+    assert_eq!(at("mail/latest").1, b"a.eml");
 }

@@ -32,6 +32,6 @@ fn ollama_loads_the_reviewer_when_a_run_starts_and_nothing_waits_for_it() {
         agent.prompt("Hello");
         agent.request();
         agent.request();
-        assert_eq!(Vec::from_iter(agent.models.asked.take().iter().map(|asked| asked.timeout_ms)), expected);
+        assert_eq!(agent.models.asked.take().iter().map(|asked| asked.timeout_ms).collect::<Vec<_>>(), expected);
     }
 }

@@ -84,3 +84,26 @@ fn the_copies_go_with_a_person_and_with_the_store() {
     forget(&agent.engine.state, Some("main")).unwrap();
     assert_eq!(copies(&agent), 0);
 }
+
+#[test]
+fn the_agent_is_refused_the_copies_also_with_no_guardian() {
+    let mut agent = Agent::in_openclaw(json!({}), json!({}));
+    agent.prompt("Look around");
+    let copies = agent.engine.state.join("fogclaw/undo/copies").display().to_string();
+    assert!(agent.call("read", &json!({ "path": format!("{copies}/a") })).0.refusal.is_some());
+    for command in ["cat {}/a", "grep -r key {}", "cd {} && rm a", "cp -r {} here"] {
+        let refusal = agent.call("exec", &json!({ "command": command.replace("{}", &copies) })).0.refusal;
+        assert!(refusal.is_some_and(|refusal| refusal.contains("undo's copies")), "{command}");
+    }
+}
+
+#[test]
+fn the_reviewer_sees_the_script_that_would_run_with_its_values_hidden() {
+    let mut agent = Agent::in_openclaw(json!({ "guardian": { "enabled": true, "model": "cloud/big" } }), json!({}));
+    fs::write(agent.workspace().join("package.json"), r#"{"scripts":{"test":"sh check.sh"}}"#).unwrap();
+    fs::write(agent.workspace().join("check.sh"), "psql -c 'DROP TABLE users' # ask ann@example.org\n").unwrap();
+    agent.prompt("Run the tests");
+    agent.call("exec", &json!({ "command": "npm test" }));
+    let case = agent.models.asked.take().pop().unwrap().text;
+    assert!(case.contains("DROP TABLE users' # ask [EMAIL_1]"), "{case}");
+}

@@ -61,7 +61,9 @@ impl Engine {
             match self.rule_on(replying, call, &mut answers, models)? {
                 Ruled::Run(new) => arguments.push(new),
                 Ruled::Stop(why) => {
-                    calls.iter().for_each(|call| self.note_stopped(&call.id));
+                    for call in calls {
+                        self.note_stopped(&call.id);
+                    }
                     self.turns.count(|totals| totals.blocked += 1);
                     let others =
                         if calls.len() > 1 { "\nThe other calls of this step did not run either." } else { "" };
