@@ -37,7 +37,7 @@ pub struct FinishedReply {
     pub session: SessionNames,
     /// The one that wrote it, as `provider/model`.
     pub model: String,
-    /// What it said, and the arguments of each call as JSON.
+    /// What it said.
     pub texts: Vec<Utf16>,
     pub calls: Vec<WrittenCall>,
     /// The user was given the request's notice.
@@ -74,6 +74,8 @@ impl Engine {
 
     /// Notes a reply before the host stores it. It does not wait: see [`Self::catch_up`].
     pub fn record_reply(&self, FinishedReply { session, model, texts, calls, notice_shown }: FinishedReply) {
+        // Each string alone: a number, or a value that only its parameter's name gives away, is no test data.
+        let texts: Vec<_> = texts.into_iter().chain(calls.iter().flat_map(|call| call.texts.clone())).collect();
         for WrittenCall { id, texts } in calls {
             self.host
                 .see(&session, Seen::Arguments { call_id: &id, texts: texts.into_iter().map(|text| text.0).collect() });

@@ -1,5 +1,5 @@
 // One model call: the engine prepares the request, the real model is called, and the engine restores the reply.
-import { json, type Engine, type FinishedReply, type Prepared, type Request } from "../addon.js";
+import { type Engine, type FinishedReply, type Prepared, type Request } from "../addon.js";
 import { headless, runs, sessionOfCall } from "../plugin/runs.js";
 import { gather, mapStrings } from "../plugin/strings.js";
 import { endingOnFailure } from "./local-failure.js";
@@ -117,9 +117,7 @@ async function* recorded(
       const calls = event.message.content
         .filter(({ type }) => type === "toolCall")
         .map((block) => ({ id: String(block.id), texts: gather((visit) => mapStrings(block.arguments, visit)).texts }));
-      const texts = event.message.content.map(
-        (block) => block.text ?? json(mapStrings(block.arguments, (text) => text)),
-      );
+      const texts = event.message.content.flatMap((block) => block.text ?? []);
       // A failure to store it fails the next step.
       engine.recordReply({ ...author, texts, calls, noticeShown: noticed !== undefined }).catch(() => {});
     }

@@ -116,6 +116,9 @@ impl<'a> Records<'a> {
         let mut start = name.start - own_level(before.iter().rev(), b'}', b'{');
         let end = name.end + own_level(after.iter().take(REACH), b'{', b'}');
         let first = start;
+        // `fname` may be a file's, but hardly beside a customer's.
+        let is_part = self.key(name.clone()) == Some(Key::Part)
+            && page.view[name.clone()].to_ascii_lowercase().ends_with(b"name");
         for at in first..=end {
             if at < end && !b",;:|\t\r\n\"\\<>={}()".contains(&page.byte(at)) {
                 continue;
@@ -126,6 +129,7 @@ impl<'a> Records<'a> {
             if is_key && (2..LONGEST_FIELD).contains(&field.len()) && !(field.start..=field.end).contains(&name.start) {
                 match self.key(field) {
                     Some(Key::Sure) => return Beside::NamePart,
+                    Some(Key::Likely) if is_part => return Beside::NamePart,
                     Some(Key::Personal) => found = Beside::Contact,
                     _ => {}
                 }

@@ -90,6 +90,8 @@ fn the_agent_is_refused_the_copies_also_with_no_guardian() {
     let mut agent = Agent::in_openclaw(json!({}), json!({}));
     agent.prompt("Look around");
     let copies = agent.engine.state.join("fogclaw/undo/copies").display().to_string();
+    fs::create_dir_all(&copies).unwrap();
+    fs::write(format!("{copies}/a"), NOTES).unwrap();
     assert!(agent.call("read", &json!({ "path": format!("{copies}/a") })).0.refusal.is_some());
     for command in ["cat {}/a", "grep -r key {}", "cd {} && rm a", "cp -r {} here"] {
         let refusal = agent.call("exec", &json!({ "command": command.replace("{}", &copies) })).0.refusal;

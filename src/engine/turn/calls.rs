@@ -48,9 +48,7 @@ impl Engine {
         let notice = replying.notice.clone().filter(|_| calls.is_empty());
         let mut texts: Vec<_> = texts.into_iter().map(Utf16).collect();
         for arguments in calls.iter().filter_map(|call| call.arguments.as_ref()) {
-            texts.extend(
-                fields_of(arguments).into_iter().map(|field| field.text).chain([arguments.to_string().as_str().into()]),
-            );
+            texts.extend(fields_of(arguments).into_iter().map(|field| field.text));
         }
         let (session, model) = (replying.run.session.clone(), replying.model.clone());
         self.record_reply(FinishedReply { session, model, texts, calls: Vec::new(), notice_shown: notice.is_some() });
