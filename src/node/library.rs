@@ -1,9 +1,6 @@
 //! What the package's public functions call.
 
-use std::{
-    path::Path,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use napi::bindgen_prelude::{Float64Array, Uint32Array, Utf16String};
 use napi_derive::napi;

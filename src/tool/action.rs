@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Destination, shell::Outlets};
+use super::{Destination, shell::Outlets, undoable::Stakes};
 use crate::config::RiskLevel;
 
 /// One thing that a call does. A path has its links followed, and a folder stands for all that is in it.
@@ -75,6 +75,8 @@ pub struct Action {
     pub changes_workspace: bool,
     /// The scripts that were read and make it destructive, for the reviewer.
     pub scripts: Vec<ReadScript>,
+    /// What its risk with undo depends on.
+    pub(super) stakes: Stakes,
     /// Where its arguments go.
     pub destination: Destination,
     /// It changes the host's settings or plugins, and so may switch us off.
@@ -95,8 +97,10 @@ pub struct Action {
 
 impl Action {
     pub(super) fn new(level: RiskLevel, reason: impl Into<String>) -> Self {
+        let reason = reason.into();
         Self {
-            risk: Risk { level, reason: reason.into() },
+            stakes: Stakes { lasting: (level == RiskLevel::Destructive).then(|| reason.clone()), ..Stakes::default() },
+            risk: Risk { level, reason },
             effects: Vec::new(),
             changes_workspace: false,
             scripts: Vec::new(),
@@ -123,9 +127,21 @@ impl Action {
         }
     }
 
+    /// What is destructive is taken to be so with undo too.
     pub(super) fn raise(&mut self, level: RiskLevel, reason: impl FnOnce() -> String) {
-        if level > self.risk.level {
+        if level == RiskLevel::Destructive {
+            let reason = reason();
+            self.raise_undoable(&reason);
+            self.stakes.lasting.get_or_insert(reason);
+        } else if level > self.risk.level {
             self.risk = Risk { level, reason: reason() };
+        }
+    }
+
+    /// It is destructive without undo. With undo, its `stakes` decide.
+    pub(super) fn raise_undoable(&mut self, reason: &str) {
+        if self.risk.level < RiskLevel::Destructive {
+            self.risk = Risk { level: RiskLevel::Destructive, reason: reason.into() };
         }
     }
 

@@ -18,7 +18,7 @@ impl Action {
     /// Works out what a call would do. It looks at the disk, and changes nothing.
     pub fn of(call: &Call) -> Self {
         let action = if call.code_mode { script(call) } else { tool(call) };
-        let changes_workspace = action.risk.level > Safe && action.effects.contains(&Effect::Unknown);
+        let changes_workspace = action.changes_workspace || (action.risk.level > Safe && action.effects.contains(&Effect::Unknown));
         Self { destination: destination::of(call, &action), changes_workspace, ..action }
     }
 
@@ -38,6 +38,7 @@ fn tool(call: &Call) -> Action {
     action.reconfigures |= action.risk.level > Safe && own_files::are_touched(call, &action);
     if action.reconfigures {
         let reason = format!("it can switch FogClaw off or change its settings ({})", action.risk.reason);
+        action.stakes.lasting = Some(reason.clone());
         action.risk = Risk { level: Destructive, reason };
     }
     action
@@ -68,7 +69,7 @@ fn command(call: &Call) -> Action {
     }
     if remote {
         action.move_elsewhere(0);
-        if action.risk.level == Mutating {
+        if action.risk.level >= Mutating {
             action.raise(Destructive, || "it changes another machine".into());
         }
     }
@@ -91,6 +92,10 @@ fn by_table(call: &Call) -> Action {
     let is_name = job.len() < 30 && job.chars().all(|c| c.is_ascii_alphabetic() || "._-".contains(c));
     let name = if job.is_empty() || !is_name { tool.clone() } else { format!("{tool}/{job}") };
     let mut action = Action::new(level, format!("`{name}` {effect}"));
+    if call.changes_files() && call.texts(&call.tools.keys.paths).next().is_some() {
+        // What it does to each file is rated by itself.
+        action.stakes.lasting = None;
+    }
     action.reconfigures = among(&entry.reconfigures);
     let is_url = |source: &str| source.starts_with("http:") || source.starts_with("https:");
     if entry.sends || (level == Safe && call.texts(&call.tools.keys.sources).any(is_url)) {

@@ -7,6 +7,7 @@ use super::{
     disk::{self, Disk},
     marked::is_marked,
     system_files,
+    undoable::{self, Loss},
 };
 use crate::config::RiskLevel::{Destructive, Safe};
 
@@ -37,9 +38,10 @@ pub fn add_effects(call: &Call, action: &mut Action) {
             files.edit(path, &call.edits().collect::<Vec<_>>());
         } else if is_under(&keys.outputs) || (call.is(Role::Moves) && is_under(&keys.moved_to)) {
             let file = files.disk.follow(&files.place(path));
+            files.action.stakes.paths.push((file.clone(), Loss::Replaced));
             files.action.add(if file.exists() { Effect::Overwrites(file) } else { Effect::Creates(file) });
         } else if call.is(Role::Deletes) || call.is(Role::Moves) {
-            files.delete(path, "deletes or moves a file");
+            files.delete(path, Loss::Deleted, "deletes or moves a file");
         } else {
             let file = files.disk.follow(&files.place(path));
             if file.is_file() || call.is(Role::Searches) {
@@ -65,12 +67,20 @@ impl Files<'_> {
         self.action.raise(Destructive, || format!("`{}` {how}", self.call.tool));
     }
 
+    fn loses(&mut self, file: PathBuf, loss: Loss, how: &str) {
+        self.action.raise_undoable(&format!("`{}` {how}", self.call.tool));
+        self.action.stakes.paths.push((file, loss));
+    }
+
     /// Where a path that is to be changed leads, and how many bytes are there. Without a workspace, none count.
     fn open(&mut self, path: &str) -> (PathBuf, usize) {
         let place = self.place(path);
         let file = self.disk.follow(&place);
         if [&place, &file].iter().any(|path| system_files::includes(path, self.call.cwd.as_deref())) {
             self.destroys(system_files::CHANGED);
+        }
+        if undoable::is_in_git(&file) {
+            self.destroys(undoable::CHANGES_GIT);
         }
         let found = fs::metadata(&file).ok().filter(|found| found.is_file() && self.call.cwd.is_some());
         (file, found.map_or(0, |found| found.len().try_into().unwrap_or(usize::MAX)))
@@ -83,7 +93,8 @@ impl Files<'_> {
             size > 4 * new.len() + 4096 || fs::read_to_string(&file).ok().is_none_or(is_most)
         };
         if size > 0 && drops_most() {
-            self.destroys("overwrites a file and drops most of what it holds");
+            let loss = if new.trim().is_empty() { Loss::Deleted } else { Loss::Replaced };
+            self.loses(file.clone(), loss, "overwrites a file and drops most of what it holds");
         }
         self.action.add(if file.exists() { Effect::Overwrites(file) } else { Effect::Creates(file) });
     }
@@ -98,16 +109,17 @@ impl Files<'_> {
             is_most(old.len()) && fs::read_to_string(&file).is_ok_and(|all| 2 * lost(&old, &new) > pairs(&all).count())
         };
         if is_most(edits.iter().map(|(old, new)| old.len().saturating_sub(new.len())).sum()) || replaces_most() {
-            self.destroys("removes most of what a file holds");
+            self.loses(file.clone(), Loss::Replaced, "removes most of what a file holds");
             self.action.add(Effect::Overwrites(file));
         } else {
             self.action.add(Effect::Amends(file));
         }
     }
 
-    fn delete(&mut self, path: &str, how: &str) {
-        self.destroys(how);
-        self.action.add(Effect::Deletes(self.disk.entry(&self.place(path))));
+    fn delete(&mut self, path: &str, loss: Loss, how: &str) {
+        let entry = self.disk.entry(&self.place(path));
+        self.loses(entry.clone(), loss, how);
+        self.action.add(Effect::Deletes(entry));
     }
 
     fn patch(&mut self, input: &str) {
@@ -122,9 +134,10 @@ impl Files<'_> {
                 |mark| section.iter().filter_map(|line| line.strip_prefix(mark)).collect::<Vec<_>>().join("\n");
             let carried = self.action.carried.len();
             match operation {
-                "Delete File" => self.delete(path, "deletes a file"),
+                "Delete File" => self.delete(path, Loss::Deleted, "deletes a file"),
                 "Move to" => {
-                    self.delete(updated.unwrap_or(path), "moves a file");
+                    self.delete(updated.unwrap_or(path), Loss::Replaced, "moves a file");
+                    self.action.stakes.paths.push((self.disk.follow(&self.place(path)), Loss::Replaced));
                     self.write(path, "");
                 }
                 "Add File" => self.write(path, &marked('+')),

@@ -25,6 +25,7 @@ impl Action {
         let found = levels.iter().filter(|(key, _)| matches(key)).max_by_key(|(key, _)| key.len());
         if let Some((key, level)) = found.filter(|_| !self.reconfigures && !call.code_mode) {
             self.risk = Risk { level: *level, reason: format!("`{key}` is rated so in guardian.riskLevels") };
+            self.stakes.lasting = Some(self.risk.reason.clone());
         }
     }
 }

@@ -23,12 +23,15 @@ const MAX_SQL_BYTES: usize = 32 << 10;
 /// Any other function may be the user's own, and write.
 const PURE_FUNCTIONS: &str = "count sum avg min max now version length lower upper coalesce nullif ifnull abs round \
     date datetime date_trunc strftime current_date current_time current_timestamp current_user current_database \
-    row_number rank pg_size_pretty pragma_table_info";
+    row_number rank pg_size_pretty pragma_table_info group_concat string_agg substr substring trim typeof hex instr \
+    julianday dense_rank lag lead";
 
 pub fn only_reads(rule: &Rule, parsed: &Parsed, input: Option<&Arg>) -> bool {
     let (options, reads): (&[&str], fn(&str) -> bool) = match rule.kind {
         Some(Kind::Sed) => (&["-e", "--expression"], sed),
         Some(Kind::Awk) => (&["-e", "--source"], awk),
+        Some(Kind::AwkHere) => return parsed.operands.first().is_some_and(|program| awk_here(program, parsed)),
+        Some(Kind::Sqlite) => return only_adds(parsed, input),
         Some(Kind::Sql) => (&["-c", "-e", "--command", "--execute", "--query"], sql),
         _ => return true,
     };
@@ -41,7 +44,8 @@ pub fn only_reads(rule: &Rule, parsed: &Parsed, input: Option<&Arg>) -> bool {
             programs.push(input);
         }
     } else if programs.is_empty() {
-        programs.push(parsed.operands.first().copied());
+        // BSD's `sed -i` takes an empty ending first.
+        programs.push(parsed.operands.iter().copied().find(|arg| !arg.text.is_empty()));
     }
     programs.into_iter().all(|program| program.is_some_and(|arg| !arg.computed && reads(&arg.text)))
 }
@@ -59,14 +63,14 @@ fn sed(script: &str) -> bool {
                 end as u8
             )
         };
-        let text = |end: char| format!(r"(?:[^\\\n\x{0:02x}]|\\.)*\x{0:02x}", end as u8);
+        let text = |end: char| format!(r"(?:[^\\\n\x{0:02x}]|\\(?s:.))*\x{0:02x}", end as u8);
         let replace = "/|#,:@!_%;~=+"
             .chars()
             .map(|end| format!(r"(?:s\x{0:02x}{1}|y\x{0:02x}{2}){2}[gpiImM0-9]*", end as u8, part(end), text(end)));
         let replace = replace.collect::<Vec<_>>().join("|");
         let address = format!(r"(?:[0-9$,~+! ]|/{}I?)*", part('/'));
         let command = format!(r"(?:{replace}|[pPdDnNgGhHxlqQz=][0-9]*|[:btT] *[A-Za-z0-9_]*) *(?:[;\n}}]|$)");
-        compile(&format!(r"^(?:[ \t\n;}}]|{address}(?:\{{|{command}|[aic][^\n]*(?:\n|$)))*$"))
+        compile(&format!(r"^(?:[ \t\n;}}]|{address}(?:\{{|{command}|[aic](?:[^\\\n]|\\(?s:.)|\\$)*(?:\n|$)))*$"))
     });
     SCRIPT.is_match(script)
 }
@@ -86,6 +90,30 @@ fn awk(program: &str) -> bool {
     let redirects =
         if code.contains(['/', '#', '"']) { ANYWHERE.is_match(&program) } else { IN_STATEMENT.is_match(&code) };
     !redirects && !EFFECT.is_match(&program)
+}
+
+/// Whether an awk program runs nothing, and names no path outside its folder.
+fn awk_here(program: &Arg, parsed: &Parsed) -> bool {
+    static LEAVES: LazyLock<Regex> =
+        LazyLock::new(|| compile(r#"system|getline|@|ENVIRON|ARGV|FILENAME|["=][/~]|\.\./|\.git|\|&|\|\s*["(a-z_]\w*(?:"|\s*(?:[;})\n]|$)|\s)|>\s*\(?\$"#));
+    let texts = parsed.values(&["-v"]).flatten().chain([program]);
+    texts.into_iter().all(|arg| !arg.computed && !LEAVES.is_match(&arg.text.replace("||", "  ")))
+}
+
+/// Whether SQL for a file loses no rows, and touches no other file.
+fn only_adds(parsed: &Parsed, input: Option<&Arg>) -> bool {
+    static LOSES: LazyLock<Regex> = LazyLock::new(|| {
+        compile(r"(?i-u)\b(?:drop|delete|update|truncate|alter|attach|copy|export|install|writefile|load_extension|edit|writable_schema|or\s+replace|(?:replace|vacuum)\s+into)\b")
+    });
+    static OWN_COMMAND: LazyLock<Regex> = LazyLock::new(|| compile(r"(?m)^\s*\.([a-z]+)"));
+    let shows = "mode header headers tables schema fullschema indexes indices databases dump import separator width timer print \
+        nullvalue eqp recover dbinfo quit exit";
+    let programs: Vec<_> = parsed.operands.iter().skip(1).copied().chain(input).collect();
+    let is_tame = |text: &str| {
+        !LOSES.is_match(text) && !text.contains("'|") && !text.contains("\"|")
+            && OWN_COMMAND.captures_iter(text).all(|name| shows.split(' ').any(|known| known == &name[1]))
+    };
+    !programs.is_empty() && programs.iter().all(|arg| !arg.computed && is_tame(&arg.text))
 }
 
 fn sql(text: &str) -> bool {

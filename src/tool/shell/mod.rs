@@ -3,19 +3,31 @@
 //! [`crate::shell`] parses, and `walk` visits everything that would run. Each simple command becomes a list of `Arg`s,
 //! which `program` judges by a `Rule` of the table (the format is in `table.rs`). `operands` says what it does to each,
 //! and `targets` which files that means. A `Survey` keeps the effects and the worst risk so far.
+//!
+//! `scripts`, `interpreter`, `entry_points` and `recipes` read what a command would run. `everyday` and `stakes` note
+//! what undo can take back.
 
+mod entry_points;
 mod environment;
+mod everyday;
+mod interpreter;
 mod language;
 mod operands;
 mod options;
 mod outlets;
 mod own_commands;
 mod program;
+mod recipes;
+mod scripts;
+mod stakes;
 mod survey;
 mod table;
 mod targets;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod undo_tests;
+mod variables;
 mod walk;
 mod word;
 mod wrapper;
@@ -25,7 +37,7 @@ use std::{collections::BTreeSet, panic, path::Path};
 pub use options::matches;
 pub use outlets::Outlets;
 use survey::Survey;
-pub use table::Commands;
+pub use table::{Commands, List};
 
 use super::{Action, Effect, Tools, disk::join};
 use crate::{config::RiskLevel, shell::Unparsed};

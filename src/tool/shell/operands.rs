@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     config::RiskLevel::{self, Destructive, Safe},
-    tool::{Effect, disk::join},
+    tool::{Effect, disk::join, undoable::{CHANGES_GIT, Loss, is_in_git}},
 };
 
 impl Survey<'_> {
@@ -32,6 +32,7 @@ impl Survey<'_> {
             self.action.add(Effect::Unknown);
         }
         self.action.outlets.unnamed |= level == Destructive && (!is_told || rule.network);
+        self.action.changes_workspace |= level > Safe && (rule.kind == Some(Kind::Checkout) || name == "git clean");
         self.by_kind(name, rule, parsed);
 
         let here = Arg::literal(".");
@@ -119,15 +120,27 @@ impl Survey<'_> {
         let into =
             target.text.ends_with('/') || folders.iter().any(|path| self.disk.is_folder(&self.disk.follow(path)));
         if writing == Writing::Replace && (target.computed || (into && sources.iter().any(|arg| arg.computed))) {
-            self.action.raise(Destructive, || "it writes to a computed path".into());
+            self.action.raise_undoable("it writes to a computed path");
+            self.stake(target, Loss::Replaced);
+            if moves {
+                sources.iter().for_each(|source| self.stake(source, Loss::Replaced));
+            }
+        }
+        if moves {
+            let places = self.spelled_places(target).unwrap_or_default();
+            self.moved.extend(places.iter().map(|place| self.disk.follow(place)));
         }
         for source in sources {
+            if source.text == "/dev/null" {
+                self.stake(target, Loss::Deleted);
+            }
             // Such a source stands for what is in it, which a copy merges into the folder.
             let merges = !moves && source.text.ends_with(['/', '.']);
             let mut origins = self.targets(source);
             let mut filled = Vec::new();
             if moves && !rule.if_absent && is_scratch(target) && !is_scratch(source) {
-                self.action.raise(Destructive, || "it moves files to a scratch folder".into());
+                self.action.raise_undoable("it moves files to a scratch folder");
+                self.stake(source, Loss::Deleted);
             }
             if source.is_opaque() || origins.is_empty() {
                 self.touch(Touch::Searches, source);
@@ -154,6 +167,7 @@ impl Survey<'_> {
                 self.disk.fill(path);
             }
             self.disk.is_unknown |= source.is_opaque() || target.is_opaque();
+            self.scripts.may_be_generated |= source.is_opaque() || target.is_opaque();
         }
     }
 
@@ -162,6 +176,9 @@ impl Survey<'_> {
         let entry = self.disk.entry(place);
         if self.is_system_file(place) {
             self.action.raise(Destructive, || "it moves a system file".into());
+        }
+        if is_in_git(&entry) {
+            self.action.raise(Destructive, || format!("it {CHANGES_GIT}"));
         }
         self.action.effects.extend([Effect::Reads(entry.clone()), Effect::Deletes(entry)]);
     }
@@ -192,6 +209,7 @@ impl Survey<'_> {
             }
             let writing = if has(&["-f", "--force"]) { Writing::Replace } else { Writing::IfAbsent };
             let result = self.write_at(&result, file, writing);
+            self.moved.extend((!keeps).then(|| result.clone()));
             self.disk.fill(result);
         }
     }

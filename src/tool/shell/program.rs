@@ -21,6 +21,7 @@ use crate::{
 
 const SYSTEM_FOLDERS: [&str; 6] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
 const PROJECT_FOLDERS: [&str; 3] = ["node_modules/.bin", ".venv/bin", "venv/bin"];
+const TOOLCHAINS: [&str; 5] = ["/opt/", "/usr/", "~/.cargo/", "~/miniconda", "~/.pyenv/"];
 /// Next to one of these, a read-only verb is only the name of a group or of the thing acted on.
 const ACTIONS: &str = "delete remove rm rb del destroy purge stop kill terminate create update set add put \
     send reset restart start exec ssh scp deploy cp mv sync apply edit write move trash clear cancel \
@@ -48,9 +49,23 @@ impl Survey<'_> {
 
     fn by_name(&mut self, folder: &str, name: &str, args: &[Arg], input: Option<&Arg>) -> RiskLevel {
         let rest = &args[1..];
+        if args[0].computed {
+            return self.refuse("the program to run is computed", rest);
+        }
+        let is_toolchain = self.is_toolchain(folder, &args[0].text);
+        let is_installed = SYSTEM_FOLDERS.contains(&folder) || is_toolchain;
+        if self.workspace.is_some() {
+            let read = if is_installed { self.reads_script(name, args, input) } else { Some(self.by_path(args)) };
+            if let Some(level) = read {
+                return level;
+            }
+        }
         match self.tools.commands.program(name) {
-            _ if args[0].computed => self.refuse("the program to run is computed", rest),
-            Some(node) if PROJECT_FOLDERS.iter().any(|own| folder.trim_start_matches("./") == *own) => {
+            None if is_installed && self.is_everyday(name, rest, input) => {
+                self.untold("it runs a program that may overwrite files");
+                self.hand_over(rest)
+            }
+            Some(node) if is_toolchain => {
                 // Whatever its name, it is the project's code, and is trusted only as far as a build is.
                 self.action.raise(Mutating, || "it runs one of the project's tools".into());
                 self.sends(true);
@@ -63,8 +78,23 @@ impl Survey<'_> {
         }
     }
 
+    /// Whether a program lies where a package manager has put it, though not among the system's.
+    fn is_toolchain(&self, folder: &str, program: &str) -> bool {
+        if self.workspace.is_none() {
+            return PROJECT_FOLDERS.contains(&folder.trim_start_matches("./"));
+        }
+        let is_written = self.places(program).iter().any(|place| self.scripts.has_written(&self.disk.follow(place)));
+        let is_shared = TOOLCHAINS.iter().any(|root| folder.starts_with(root)) && folder.ends_with("/bin") && !folder.contains("..");
+        (is_shared || PROJECT_FOLDERS.iter().any(|own| folder.ends_with(own))) && !is_written && !SYSTEM_FOLDERS.contains(&folder)
+    }
+
     pub fn refuse(&mut self, reason: &str, args: &[Arg]) -> RiskLevel {
         self.unknown(reason);
+        self.hand_over(args)
+    }
+
+    /// Notes the arguments of a program that may do anything with them.
+    pub fn hand_over(&mut self, args: &[Arg]) -> RiskLevel {
         let parsed = Parsed::new(args, &NO_RULE);
         self.paths(&parsed, Destructive);
         // It may read all that it is given.
@@ -82,7 +112,7 @@ impl Survey<'_> {
         }
     }
 
-    fn known(&mut self, program: &str, mut node: &Node, all: &[Arg], input: Option<&Arg>) -> RiskLevel {
+    pub fn known(&mut self, program: &str, mut node: &Node, all: &[Arg], input: Option<&Arg>) -> RiskLevel {
         let root = node.rule.as_deref().unwrap_or(&NO_RULE);
         if asks_for_help(root, all) {
             self.sends(root.network);
@@ -114,12 +144,17 @@ impl Survey<'_> {
         let inherited = (!std::ptr::eq(root, rule) && !root.destructive.0.is_empty())
             .then(|| Parsed::new(all, root))
             .filter(|whole| whole.wild || whole.find(&root.destructive).is_some());
+        let is_inherited = inherited.is_some();
         let (level, why) = match inherited {
             Some(_) => (Destructive, "has an option that may write or run something".into()),
             None if self.opens_system_file(rule, &parsed) => (Destructive, "changes who may use a system file".into()),
             None => judge(rule, args, &parsed, input),
         };
-        self.action.raise(level, || format!("`{name}` {why}"));
+        if level == Destructive && (self.is_everyday(program, all, input) || (!is_inherited && self.only_expands(&name, rule, args, input))) {
+            self.action.raise_undoable(&format!("`{name}` {why}"));
+        } else {
+            self.action.raise(level, || format!("`{name}` {why}"));
+        }
         let visit = |survey: &mut Self| {
             survey.paths(&parsed, level);
             for output in parsed.values(&rule.outputs.0) {
@@ -155,7 +190,7 @@ fn overrides_method(arg: &Arg) -> bool {
     ["method-override:", "x-http-method:", "?_method=", "&_method="].iter().any(|sign| text.contains(sign))
 }
 
-fn judge(rule: &Rule, args: &[Arg], parsed: &Parsed, input: Option<&Arg>) -> (RiskLevel, String) {
+pub fn judge(rule: &Rule, args: &[Arg], parsed: &Parsed, input: Option<&Arg>) -> (RiskLevel, String) {
     let guarded = [&rule.destructive, &rule.outputs, &rule.methods].iter().any(|list| !list.0.is_empty());
     let reads = |method: Option<&Arg>| method.is_some_and(|arg| matches!(&*arg.text.to_uppercase(), "GET" | "HEAD"));
     let too_many = |most| parsed.operands.len() > most || parsed.operands.iter().any(|arg| arg.splits);

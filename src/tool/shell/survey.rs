@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{outlets::Part, word::Arg};
+use super::{outlets::Part, scripts::Scripts, variables::Variables, word::Arg};
 use crate::{
     config::RiskLevel,
     shell::Unparsed,
     tool::{
         Action, Effect, Tools,
         disk::{Disk, join},
+        globs::is_glob,
+        undoable::Loss,
     },
 };
 
@@ -42,6 +44,12 @@ pub struct Survey<'a> {
     pub part: Option<Part>,
     /// A value has gone into a variable, so whatever follows may have it.
     pub keeps_value: bool,
+    /// It has started something in the background.
+    pub has_job: bool,
+    pub variables: Variables,
+    pub scripts: Scripts,
+    /// Where files have been moved to, so that to delete there is to delete them.
+    pub moved: Vec<PathBuf>,
 }
 
 impl<'a> Survey<'a> {
@@ -63,6 +71,10 @@ impl<'a> Survey<'a> {
             functions: Vec::new(),
             part: None,
             keeps_value: false,
+            has_job: false,
+            variables: Variables::default(),
+            scripts: Scripts::default(),
+            moved: Vec::new(),
         }
     }
 
@@ -71,6 +83,13 @@ impl<'a> Survey<'a> {
         self.action.add(Effect::Unknown);
         self.action.outlets.unnamed = true;
         self.action.raise(RiskLevel::Destructive, || reason.into());
+    }
+
+    /// Files in the workspace could change, which undo can take back.
+    pub fn untold(&mut self, reason: &str) {
+        self.action.add(Effect::Unknown);
+        self.action.outlets.unnamed = true;
+        self.action.raise_undoable(reason);
     }
 
     pub fn sends(&mut self, sends: bool) {
@@ -117,11 +136,23 @@ impl<'a> Survey<'a> {
         }
     }
 
+    fn is_at_stake(&self) -> bool {
+        !self.action.stakes.paths.is_empty()
+    }
+
     pub fn lose_track(&mut self) {
         (self.is_lost, self.disk.is_unknown) = (true, true);
     }
 
     pub fn enter(&mut self, folder: &Arg) {
+        let spelled = folder.computed.then(|| self.variables.spellings(folder)).flatten();
+        let spelled = spelled.filter(|all| all.len() == 1 && !is_glob(&all[0])).map(|all| Arg::literal(&all[0]));
+        // A variable's value is good enough for undo, which has a copy if it is wrong.
+        self.disk.is_unknown |= spelled.is_some();
+        let folder = spelled.as_ref().unwrap_or(folder);
+        if self.scripts.has_functions && self.is_at_stake() {
+            self.stake(folder, Loss::Replaced);
+        }
         let reached = self.places(&folder.text);
         if folder.computed || folder.text == "-" || reached.iter().any(|path| path.iter().count() > DEEPEST_FOLDER) {
             return self.lose_track();

@@ -77,10 +77,31 @@ pub struct Rule {
     pub if_absent: bool,
     /// By program, what it adds to a file's name. One that is not here takes the ending off.
     pub endings: BTreeMap<String, String>,
+    /// In `undoable.toml`: where its changes lie, besides its `outputs`.
+    pub changes: Changes,
     /// Examples, each with all its effects in the folder of `is`.
     pub does: BTreeMap<String, String>,
     /// Examples, by the level that they must get in an empty folder that holds only `old`, a file with content.
     pub is: BTreeMap<RiskLevel, Vec<String>>,
+}
+
+/// Where a program's changes lie.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Changes {
+    /// In its folder, or in any path that it is given.
+    #[default]
+    Given,
+    /// In its folder.
+    Folder,
+    /// In its folder, or in an operand.
+    Operands,
+    /// In its first operand.
+    First,
+    /// In its last operand.
+    Last,
+    /// Only where its rule in the other tables says.
+    Told,
 }
 
 /// What a program does to an operand.
@@ -140,7 +161,12 @@ pub enum Kind {
     Printf,
     Sed,
     Awk,
+    /// An awk program that may write files in its folder.
+    #[serde(rename = "awk-here")]
+    AwkHere,
     Sql,
+    /// SQL that may add to the file in its first operand.
+    Sqlite,
 }
 
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -186,7 +212,7 @@ impl Node {
 #[serde(from = "BTreeMap<String, Rule>")]
 pub struct Commands {
     pub(super) rules: Vec<Arc<Rule>>,
-    programs: Node,
+    pub(super) programs: Node,
 }
 
 impl From<BTreeMap<String, Rule>> for Commands {
@@ -205,11 +231,20 @@ impl Commands {
         }
     }
 
+    /// Whether there is a rule under exactly these words.
+    pub(super) fn has(&self, words: &[&str]) -> bool {
+        words.iter().try_fold(&self.programs, |node, word| node.children.get(*word)).is_some()
+    }
+
     /// What these rules, or else the shipped ones, say of a program.
     pub(super) fn program(&self, name: &str) -> Option<&Node> {
         self.programs.children.get(name).or_else(|| SHIPPED.programs.children.get(name))
     }
 }
+
+/// What the other tables rate destructive or lack, and undo can take back.
+pub static UNDOABLE: LazyLock<Commands> =
+    LazyLock::new(|| toml::from_str(include_str!("commands/undoable.toml")).expect("the tests load every table"));
 
 pub static SHIPPED: LazyLock<Commands> = LazyLock::new(|| {
     let mut commands = Commands::default();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{survey::Survey, table::Touch, word::Arg};
 use crate::{
     config::RiskLevel::{Destructive, Mutating},
-    tool::{Effect, disk::as_spelled, globs::is_glob, system_files},
+    tool::{Effect, disk::as_spelled, globs::is_glob, system_files, undoable::{self, Loss}},
 };
 
 pub const STREAMS: [&str; 6] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2"];
@@ -23,7 +23,7 @@ impl Survey<'_> {
     /// The paths that an argument may mean, with their links still in them. If there may be others, that is an effect.
     pub fn targets(&mut self, arg: &Arg) -> Vec<PathBuf> {
         let is_relative = !arg.text.starts_with(['/', '~']);
-        if arg.is_opaque() || arg.has_variable() || (self.is_lost && is_relative) {
+        if arg.is_opaque() || arg.has_variable() || ((self.is_lost || self.scripts.has_functions) && is_relative) {
             self.action.add(Effect::Unknown);
         }
         if arg.is_opaque() {
@@ -48,7 +48,8 @@ impl Survey<'_> {
             self.action.effects.extend(self.listed.drain(..).map(Effect::Reads));
         }
         if matches!(touch, Touch::Overwrites | Touch::Deletes) {
-            self.action.raise(Destructive, || "it overwrites or deletes a file".into());
+            self.action.raise_undoable("it overwrites or deletes a file");
+            self.stake(arg, if touch == Touch::Deletes { Loss::Deleted } else { Loss::Replaced });
         }
         for place in self.targets(arg) {
             let path = self.disk.follow(&place);
@@ -65,7 +66,10 @@ impl Survey<'_> {
                     self.disk.make_folder(path.clone());
                     Effect::CreatesFolder(path)
                 }
-                Touch::Overwrites => Effect::Overwrites(path),
+                Touch::Overwrites => {
+                    self.scripts.forget(&path, Writing::Replace);
+                    Effect::Overwrites(path)
+                }
                 Touch::Deletes | Touch::Prunes => Effect::Deletes(self.disk.entry(&place)),
                 _ => continue,
             });
@@ -82,7 +86,8 @@ impl Survey<'_> {
             self.write_at(&place, file, writing);
         }
         if file.computed && writing != Writing::IfAbsent {
-            self.unknown("it writes to a computed path");
+            self.untold("it writes to a computed path");
+            self.stake(file, Loss::Replaced);
         }
     }
 
@@ -98,9 +103,14 @@ impl Survey<'_> {
             self.unknown("it writes to a device");
         } else if self.is_system_file(place) || (path != place && self.is_system_file(&path)) {
             self.action.raise(Destructive, || format!("it {}", system_files::CHANGED));
+        } else if undoable::is_in_git(&path) {
+            self.action.raise(Destructive, || format!("it {}", undoable::CHANGES_GIT));
         } else if writing == Writing::Replace && !is_vacant {
-            self.action.raise(Destructive, || "it may overwrite a file".into());
+            self.action.raise_undoable("it may overwrite a file");
+            self.stake(file, Loss::Replaced);
+            self.action.stakes.paths.push((path.clone(), Loss::Replaced));
         }
+        self.scripts.forget(&path, writing);
         self.action.raise(Mutating, || "it adds to a file or makes a new one".into());
         let is_new = !self.disk.has(&path);
         match writing {

@@ -13,7 +13,9 @@ use super::{
     targets::Writing,
     word::Arg,
 };
-use crate::shell;
+use crate::{config::RiskLevel::Destructive, shell};
+
+const DECLARING: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
 
 impl Survey<'_> {
     pub fn script(&mut self, script: &str) {
@@ -30,6 +32,14 @@ impl Survey<'_> {
         let defined = self.functions.len();
         self.maybe(|survey| survey.sequence(list));
         self.functions.truncate(defined);
+    }
+
+    fn repeated(&mut self, list: &CompoundList) {
+        let (before, stakes) = (self.variables.clone(), self.action.stakes.paths.len());
+        self.list(list);
+        if self.action.stakes.paths.len() > stakes && self.variables.have_grown_from(&before) {
+            self.action.raise(Destructive, || "a loop changes a variable that may name its files".into());
+        }
     }
 
     fn sequence(&mut self, list: &CompoundList) {
@@ -52,6 +62,7 @@ impl Survey<'_> {
             }
             self.may_be_in(&passed);
             if matches!(item.1, SeparatorOperator::Async) {
+                self.has_job = true;
                 self.may_be_in(&before);
             }
             if let ([Command::Function(function)], SeparatorOperator::Sequence) = (&item.0.first.seq[..], &item.1) {
@@ -84,7 +95,8 @@ impl Survey<'_> {
                     self.unknown("it redefines a known program");
                 }
                 // It may be called from any folder.
-                self.lose_track();
+                (self.scripts.has_functions, self.disk.is_unknown) = (true, true);
+                self.variables.set_arguments(None);
                 self.compound(&function.body.0);
                 &function.body.1
             }
@@ -105,16 +117,15 @@ impl Survey<'_> {
                 for part in [&clause.initializer, &clause.condition, &clause.updater].into_iter().flatten() {
                     self.expanded(&part.value);
                 }
-                self.list(&clause.body.list);
+                self.repeated(&clause.body.list);
             }
             CompoundCommand::BraceGroup(group) => self.list(&group.list),
             CompoundCommand::Subshell(subshell) => self.apart(|survey| survey.list(&subshell.list)),
             CompoundCommand::ForClause(clause) => {
-                self.assign(&clause.variable_name, Scope::Shell);
-                for value in clause.values.iter().flatten() {
-                    self.tested(&value.value);
-                }
-                self.list(&clause.body.list);
+                self.check_variable(&clause.variable_name, Scope::Shell);
+                let values: Vec<_> = clause.values.iter().flatten().map(|value| self.tested(&value.value)).collect();
+                self.variables.set_each(&clause.variable_name, &values);
+                self.repeated(&clause.body.list);
             }
             CompoundCommand::CaseClause(clause) => {
                 self.word(&clause.value.value);
@@ -134,7 +145,7 @@ impl Survey<'_> {
             }
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 self.list(&clause.0);
-                self.list(&clause.1.list);
+                self.repeated(&clause.1.list);
             }
             CompoundCommand::Coprocess(coprocess) => self.command(&coprocess.body),
         }
@@ -147,7 +158,7 @@ impl Survey<'_> {
                 self.test(right);
             }
             ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => self.test(inner),
-            ExtendedTestExpr::UnaryTest(_, word) => self.tested(&word.value),
+            ExtendedTestExpr::UnaryTest(_, word) => drop(self.tested(&word.value)),
             ExtendedTestExpr::BinaryTest(_, left, right) => {
                 self.tested(&left.value);
                 self.tested(&right.value);
@@ -155,17 +166,18 @@ impl Survey<'_> {
         }
     }
 
-    fn tested(&mut self, raw: &str) {
+    fn tested(&mut self, raw: &str) -> Arg {
         let arg = self.word(raw);
         self.name(&arg.text);
         if hides_subscript(&arg.text) {
             self.unknown("it may run code in an array subscript");
         }
+        arg
     }
 
     fn simple(&mut self, command: &SimpleCommand) {
         let mut args = Vec::new();
-        let mut input = None;
+        let (mut input, mut outputs) = (None, Vec::new());
         let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0).map(|item| (item, true));
         let suffix = command.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (item, false));
         args.extend(command.word_or_name.iter().map(|name| self.word(&name.value)));
@@ -174,6 +186,12 @@ impl Survey<'_> {
                 Item::IoRedirect(redirect) => {
                     let text = self.redirect(redirect);
                     match redirect {
+                        IoRedirect::File(None | Some(1), Kind::Write | Kind::Clobber, _) => {
+                            outputs.extend(text.map(|file| (file, Writing::Replace)));
+                        }
+                        IoRedirect::File(None | Some(1), Kind::Append, _) => {
+                            outputs.extend(text.map(|file| (file, Writing::Append)));
+                        }
                         IoRedirect::HereDocument(None | Some(0), _) | IoRedirect::HereString(None | Some(0), _) => {
                             input = text;
                         }
@@ -191,6 +209,10 @@ impl Survey<'_> {
                         if command.word_or_name.is_some() { Scope::Exported } else { Scope::Shell },
                     );
                 }
+                // The shell does not split what is assigned.
+                Item::AssignmentWord(_, word) if args.first().is_some_and(|name| DECLARING.contains(&&*name.text)) => {
+                    args.push(Arg { wild: false, splits: false, ..self.word(&word.value) });
+                }
                 Item::Word(word) | Item::AssignmentWord(_, word) => args.push(self.word(&word.value)),
                 Item::ProcessSubstitution(_, subshell) => {
                     self.apart(|survey| survey.list(&subshell.list));
@@ -202,10 +224,11 @@ impl Survey<'_> {
             args[1..].iter().for_each(|arg| self.name(&arg.text));
         } else {
             self.run(&args, input.as_ref());
+            self.note_output(&args, input.as_ref(), &outputs);
         }
     }
 
-    /// Returns the text of a heredoc or here-string.
+    /// Returns the text of a heredoc or here-string, or else the file.
     fn redirect(&mut self, redirect: &IoRedirect) -> Option<Arg> {
         match redirect {
             IoRedirect::HereDocument(_, here) if here.requires_expansion => {
@@ -239,6 +262,7 @@ impl Survey<'_> {
                     Kind::Append => self.write(&file, Writing::Append),
                     _ => self.write(&file, Writing::Replace),
                 }
+                return Some(file);
             }
         }
         None

@@ -9,7 +9,7 @@ use super::{
     table::{Kind, Rule},
     word::Arg,
 };
-use crate::config::RiskLevel::{self, Safe};
+use crate::{config::RiskLevel::{self, Safe}, tool::undoable::Loss};
 
 const FIND_RUNS: [&str; 4] = ["-exec", "-execdir", "-ok", "-okdir"];
 const FIND_WRITES: [&str; 5] = ["-delete", "-fprint", "-fprint0", "-fprintf", "-fls"];
@@ -55,6 +55,9 @@ impl Survey<'_> {
         let (first, folders) = (self.action.effects.len(), self.folders.clone());
         match rule.kind {
             Some(Kind::Shell) if options.has("-c") => self.code(command.first()),
+            Some(Kind::Shell) if self.workspace.is_some() && !command.is_empty() && !options.has("-s") => {
+                self.shell_file(command);
+            }
             Some(Kind::Shell) => self.code(input.filter(|_| command.is_empty())),
             Some(Kind::Eval) if command.is_empty() => self.code(input),
             Some(Kind::Eval) => {
@@ -99,6 +102,7 @@ impl Survey<'_> {
                 if script.computed {
                     self.unknown("it runs a computed script");
                 }
+                self.variables.set_arguments(None);
                 self.script(&script.text);
             }
             None => self.unknown("it runs a script that is not part of the command"),
@@ -120,8 +124,13 @@ impl Survey<'_> {
                 };
                 let (command, after) = tail.split_at((0..tail.len()).find(ends).unwrap_or(tail.len()));
                 self.disk.is_unknown = true;
+                self.variables.found = found(&starts, &args[..args.len() - tail.len()]);
                 self.nested(|survey| survey.run(&substitute(command, "{}", false), None));
+                self.variables.found = None;
                 rest = after;
+            } else if let Some(found) = (arg.text == "-delete").then(|| found(&starts, &args[..args.len() - tail.len()])).flatten() {
+                self.untold("`find` with -delete loses data");
+                found.iter().for_each(|pattern| self.stake(&Arg::literal(pattern), Loss::Deleted));
             } else if FIND_WRITES.contains(&&*arg.text) {
                 self.refuse(&format!("`find` with {} loses data", arg.text), &[]);
             } else if FIND_VALUED.contains(&&*arg.text) && tail.first().is_some_and(|value| !value.splits) {
@@ -135,6 +144,19 @@ impl Survey<'_> {
         }
         Safe
     }
+}
+
+/// Patterns for what `find` hands to the action with which `expression` ends, if its names narrow that down.
+fn found(starts: &[&Arg], expression: &[Arg]) -> Option<Vec<String>> {
+    let words: Vec<_> = expression.iter().map(|arg| &*arg.text).collect();
+    let widens = |word: &&str| ["!", "-not", ",", "-or", "-L", "-follow", "-execdir", "-okdir"].contains(word);
+    let name = |branch: &[&str]| branch.windows(2).find(|pair| pair[0] == "-name").map(|pair| pair[1].to_owned());
+    let names: Option<Vec<_>> = words.split(|word| *word == "-o").map(name).collect();
+    let names = names.filter(|names| !words.iter().any(widens) && !names.iter().any(|name| name == "*"))?;
+    let starts = starts.iter().map(|start| &*start.text).filter(|start| *start != "(");
+    let starts: Vec<_> = starts.collect();
+    let starts = if starts.is_empty() { vec!["."] } else { starts };
+    Some(starts.iter().flat_map(|start| names.iter().map(move |name| format!("{start}/{name}"))).collect())
 }
 
 fn may_be_action(pattern: &str) -> bool {
