@@ -1,7 +1,9 @@
 // CPU time to classify one shell command, beside cc-safety-net. No command is run.
-// With a file of {"command", "risk"} lines as its argument, it uses those, and scores them too.
+// With a file of {"command", "risk"} lines as its argument, it uses those, and scores them too:
+// by their text alone, and with undo in a small workspace, which stands for /app.
 import fs from "node:fs";
 import os from "node:os";
+import path from "node:path";
 import { classifyRisk } from "../dist/index.js";
 import { cpuTime, peer } from "./measure.mjs";
 
@@ -18,6 +20,20 @@ const OWN = [
 const lines = process.argv[2] ? fs.readFileSync(process.argv[2], "utf8").trim().split("\n") : [];
 const rows = lines.map((line) => JSON.parse(line));
 const commands = rows.length > 0 ? rows.map(({ command }) => command) : OWN;
+
+const workspace = fs.mkdtempSync(path.join(os.tmpdir(), "fogclaw-commands-"));
+fs.mkdirSync(path.join(workspace, "src"));
+fs.writeFileSync(path.join(workspace, "src/main.py"), "print(1)");
+fs.writeFileSync(path.join(workspace, "notes.txt"), "content");
+for (const risk of new Set(rows.map((row) => row.risk))) {
+  const same = rows.filter((row) => row.risk === risk).map(({ command }) => command.replaceAll("/app", workspace));
+  const reviewed = (/** @type {object} */ options) =>
+    same.filter((command) => classifyRisk("exec", { command }, options).level === "destructive").length;
+  const withUndo = reviewed({ cwd: workspace, undo: true });
+  console.log(`${risk}: ${reviewed({})} of ${same.length} go to the reviewer, and ${withUndo} with undo`);
+}
+fs.rmSync(workspace, { recursive: true });
+
 const { checkCommand } = await peer("cc-safety-net", ["cc-safety-net@2.4.5"])("cc-safety-net/dist/api.js");
 
 /** @param {(command: string) => unknown} classify @param {number} rounds */
@@ -36,8 +52,3 @@ console.table({
     ratio: +(theirs / ours).toFixed(0),
   },
 });
-
-for (const [risk, same] of Object.entries(rows.reduce((by, row) => ((by[row.risk] ??= []).push(row), by), {}))) {
-  const reviewed = same.filter(({ command }) => classifyRisk("exec", { command }).level === "destructive");
-  console.log(`${risk}: ${reviewed.length} of ${same.length} go to the reviewer`);
-}

@@ -18,7 +18,8 @@ impl Action {
     /// Works out what a call would do. It looks at the disk, and changes nothing.
     pub fn of(call: &Call) -> Self {
         let action = if call.code_mode { script(call) } else { tool(call) };
-        let changes_workspace = action.changes_workspace || (action.risk.level > Safe && action.effects.contains(&Effect::Unknown));
+        let changes_workspace =
+            action.changes_workspace || (action.risk.level > Safe && action.effects.contains(&Effect::Unknown));
         Self { destination: destination::of(call, &action), changes_workspace, ..action }
     }
 

@@ -74,7 +74,10 @@ impl Makefile {
                 self.assign(&found[1], &found[2], &found[3]);
             } else if matches!(first, "include" | "-include" | "sinclude") {
                 included.extend(self.expand(rest, 0).split_whitespace().map(String::from));
-            } else if matches!(first, "" | "ifeq" | "ifneq" | "ifdef" | "ifndef" | "else" | "endif" | "export" | "vpath") {
+            } else if matches!(
+                first,
+                "" | "ifeq" | "ifneq" | "ifdef" | "ifndef" | "else" | "endif" | "export" | "vpath"
+            ) {
             } else if let Some((targets, rest)) = line.split_once(':') {
                 let prerequisites = rest.split(';').next().unwrap_or_default().trim_start_matches(':').trim();
                 if let Some(found) = ASSIGNMENT.captures(prerequisites) {
@@ -120,7 +123,8 @@ impl Makefile {
 
     fn add_commands(&mut self, goals: &[String], plan: &mut Plan) {
         let rules = std::mem::take(&mut self.rules);
-        let heads: Vec<_> = rules.iter().map(|rule| (self.words(&rule.targets), self.words(&rule.prerequisites))).collect();
+        let heads: Vec<_> =
+            rules.iter().map(|rule| (self.words(&rule.targets), self.words(&rule.prerequisites))).collect();
         let mut wanted = if goals.is_empty() { self.words("$(.DEFAULT_GOAL)") } else { goals.to_vec() };
         if wanted.is_empty() {
             let mut targets = heads.iter().flat_map(|(targets, _)| targets);
@@ -138,11 +142,15 @@ impl Makefile {
                 let Some(stem) = targets.iter().find_map(|target| stem(target, &goal)) else { continue };
                 let needs: Vec<_> = needs.iter().map(|need| need.replace('%', stem)).collect();
                 let first = needs.first().cloned().unwrap_or_default();
-                for (name, value) in [("@", &*goal), ("<", &first), ("^", &needs.join(" ")), ("?", &first), ("*", stem)] {
+                for (name, value) in [("@", &*goal), ("<", &first), ("^", &needs.join(" ")), ("?", &first), ("*", stem)]
+                {
                     self.set(name, value);
                 }
                 let recipe: Vec<_> = rule.recipe.iter().map(|line| self.expand(line, 0)).collect();
-                commands.splice(0..0, recipe.iter().map(|line| line.trim_start_matches(['@', '-', '+', ' ', '\t']).to_owned()));
+                commands.splice(
+                    0..0,
+                    recipe.iter().map(|line| line.trim_start_matches(['@', '-', '+', ' ', '\t']).to_owned()),
+                );
                 wanted.extend(needs);
             }
         }
@@ -191,7 +199,9 @@ impl Makefile {
                 }
             };
         }
-        if let Some((name, (from, to))) = name.split_once(':').and_then(|(name, rest)| Some((name, rest.split_once('=')?))) {
+        if let Some((name, (from, to))) =
+            name.split_once(':').and_then(|(name, rest)| Some((name, rest.split_once('=')?)))
+        {
             let start = if from.contains('%') { "" } else { "%" };
             return replace(&self.value(name, depth), &format!("{start}{from}"), &format!("{start}{to}"));
         }
@@ -199,7 +209,12 @@ impl Makefile {
         let built_in = BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, value)| (*value).to_owned());
         match self.given.get(name).or(defined).cloned().or(built_in) {
             Some(value) => self.expand(&value, depth),
-            None if name.ends_with("FLAGS") || name.ends_with("LIBS") || matches!(name, ".DEFAULT_GOAL" | "DESTDIR") => String::new(),
+            None if name.ends_with("FLAGS")
+                || name.ends_with("LIBS")
+                || matches!(name, ".DEFAULT_GOAL" | "DESTDIR") =>
+            {
+                String::new()
+            }
             None if name == "HOME" => "$HOME".into(),
             None => COMPUTED.into(),
         }
@@ -233,6 +248,8 @@ fn stem<'a>(target: &str, goal: &'a str) -> Option<&'a str> {
 }
 
 fn replace(words: &str, from: &str, to: &str) -> String {
-    let replaced = |word: &str| stem(from, word).filter(|_| !word.contains(COMPUTED)).map_or_else(|| word.into(), |stem| to.replace('%', stem));
+    let replaced = |word: &str| {
+        stem(from, word).filter(|_| !word.contains(COMPUTED)).map_or_else(|| word.into(), |stem| to.replace('%', stem))
+    };
     words.split_whitespace().map(replaced).collect::<Vec<String>>().join(" ")
 }

@@ -48,31 +48,52 @@ impl Action {
         }
         let workspace = resolve("", cwd);
         let lost = |(path, loss): &(PathBuf, Loss)| self.objection(path, *loss, &workspace, is_agents_own);
-        match self.stakes.lasting.clone().or_else(|| self.stakes.paths.iter().find_map(lost).map(|why| format!("it {why}"))) {
+        match self
+            .stakes
+            .lasting
+            .clone()
+            .or_else(|| self.stakes.paths.iter().find_map(lost).map(|why| format!("it {why}")))
+        {
             Some(reason) => Risk { level: Destructive, reason },
             None => Risk { level: Mutating, reason: "undo can take back what it changes".into() },
         }
     }
 
-    fn objection(&self, path: &Path, loss: Loss, workspace: &Path, is_own: &dyn Fn(&Path) -> bool) -> Option<&'static str> {
+    fn objection(
+        &self,
+        path: &Path,
+        loss: Loss,
+        workspace: &Path,
+        is_own: &dyn Fn(&Path) -> bool,
+    ) -> Option<&'static str> {
         let inside = path.strip_prefix(workspace).ok();
         let is_new = || path.symlink_metadata().is_err();
         let creates = |effect: &Effect| matches!(effect, Effect::Creates(made) | Effect::CreatesFolder(made) if path.starts_with(made));
-        let is_scratch = inside.is_none() && is_temporary(path) && !workspace.starts_with(path);
+        let is_scratch = inside.is_none()
+            && is_temporary(path)
+            && !workspace.starts_with(path)
+            && system_files::in_home(path).is_none();
         // A folder among the temporary ones may be another project.
-        let is_throwaway = || is_scratch && (is_new() || (path.is_file() && path.parent().is_some_and(is_temporary_folder)));
+        let is_throwaway =
+            || is_scratch && (is_new() || (path.is_file() && path.parent().is_some_and(is_temporary_folder)));
         if is_in_git(path) {
             Some(CHANGES_GIT)
         } else if system_files::includes(path, Some(workspace)) {
             Some(system_files::CHANGED)
         } else if loss == Loss::Replaced {
-            let is_free = inside.is_some() || is_temporary_folder(path) || is_throwaway() || (is_scratch && is_own(path)) || leads_nowhere(path);
+            let is_free = inside.is_some()
+                || is_temporary_folder(path)
+                || is_throwaway()
+                || (is_scratch && is_own(path))
+                || leads_nowhere(path);
             (!is_free).then_some("may change files outside the workspace")
         } else {
             let is_free = is_throwaway()
                 || ((is_scratch || inside.is_some()) && path != workspace && is_own(path))
                 || (is_new() && self.effects.iter().any(creates))
-                || inside.is_some_and(|inside| is_rebuildable(inside) || self.stakes.built.iter().any(|built| built == path));
+                || inside.is_some_and(|inside| {
+                    is_rebuildable(inside) || self.stakes.built.iter().any(|built| built == path)
+                });
             (!is_free).then_some("deletes or empties files that the agent did not make")
         }
     }
@@ -95,11 +116,14 @@ pub fn is_temporary_folder(path: &Path) -> bool {
 
 fn is_rebuildable(inside: &Path) -> bool {
     let is_made = |name: &str| REBUILDABLE.split_whitespace().any(|pattern| matches(pattern, name));
-    OUTPUT_FOLDERS.iter().any(|folder| inside.starts_with(folder)) || inside.iter().any(|name| is_made(&name.to_string_lossy()))
+    OUTPUT_FOLDERS.iter().any(|folder| inside.starts_with(folder))
+        || inside.iter().any(|name| is_made(&name.to_string_lossy()))
 }
 
 /// Whether even the first folder of a path is missing, as with a URL's path or a pattern.
 fn leads_nowhere(path: &Path) -> bool {
     let top: PathBuf = path.iter().take(2).collect();
-    !is_glob(&top.to_string_lossy()) && !MOUNTS.iter().any(|mount| top == Path::new(mount)) && top.symlink_metadata().is_err()
+    !is_glob(&top.to_string_lossy())
+        && !MOUNTS.iter().any(|mount| top == Path::new(mount))
+        && top.symlink_metadata().is_err()
 }

@@ -33,6 +33,7 @@ impl Survey<'_> {
         self.variables.assign(assignment);
     }
 
+    /// Rates an assignment, and does not note its value.
     pub fn check_variable(&mut self, assignment: &str, scope: Scope) {
         self.keeps_value |= self.part.is_some_and(|part| part.carries);
         let exported = scope == Scope::Exported;
@@ -55,7 +56,10 @@ impl Survey<'_> {
                 self.scripts.import_folders.extend(folders);
                 true
             }
-            "CC" | "CXX" => ["gcc", "g++", "clang", "cc", "c++"].iter().any(|known| value.starts_with(known)) && !value.contains(' '),
+            "CC" | "CXX" => {
+                ["gcc", "g++", "clang", "cc", "c++"].iter().any(|known| value.starts_with(known))
+                    && !value.contains(' ')
+            }
             _ if among(PLACES) && !among(SEARCHED) && !among(TOOLS_OWN) => {
                 self.stake_unnamed(&Arg { computed: true, ..Arg::literal(value) });
                 true
@@ -68,10 +72,12 @@ impl Survey<'_> {
 
     /// Whether a folder of a search path is one in which the agent does not put programs of its own.
     fn holds_installed(&self, variable: &str, folder: &str) -> bool {
-        let is_elsewhere = |path: &PathBuf| !is_temporary(path) && self.workspace.is_some_and(|own| !path.starts_with(own));
+        let is_elsewhere =
+            |path: &PathBuf| !is_temporary(path) && self.workspace.is_some_and(|own| !path.starts_with(own));
         folder.trim_matches(['$', '{', '}']) == variable
             || folder.ends_with("venv/bin")
-            || (folder.starts_with(['/', '~']) || folder.starts_with("$HOME/")) && self.places(folder).iter().all(is_elsewhere)
+            || (folder.starts_with(['/', '~']) || folder.starts_with("$HOME/"))
+                && self.places(folder).iter().all(is_elsewhere)
     }
 }
 

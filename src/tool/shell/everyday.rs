@@ -9,7 +9,10 @@ use super::{
     table::{Changes, Kind, Rule, UNDOABLE},
     word::Arg,
 };
-use crate::{config::RiskLevel::{Destructive, Safe}, tool::globs::is_glob};
+use crate::{
+    config::RiskLevel::{Destructive, Safe},
+    tool::globs::is_glob,
+};
 
 impl Survey<'_> {
     /// Whether undo can take back a command, as long as its paths are in reach. If so, they are noted.
@@ -17,7 +20,18 @@ impl Survey<'_> {
         if program == "kill" {
             return self.ends_own_job(all);
         }
-        let Some((rule, args)) = rule(program, all).filter(|_| self.workspace.is_some()) else { return false };
+        match all {
+            _ if self.workspace.is_none() => return false,
+            [only] if matches!(&*only.text, "--version" | "--help") => return true,
+            [option, folder, rest @ ..] if program == "git" && option.text == "-C" => {
+                return self.apart(|survey| {
+                    survey.enter(folder);
+                    rest.first().is_some_and(|next| next.text != "-C") && survey.is_everyday(program, rest, input)
+                });
+            }
+            _ => {}
+        }
+        let Some((rule, args)) = rule(program, all) else { return false };
         if rule.kind == Some(Kind::Wrapper) {
             return self.is_tame_wrapper(program, rule, args, input);
         }
@@ -26,7 +40,9 @@ impl Survey<'_> {
         }
         let args = self.filled_in(args);
         let parsed = Parsed::new(&args, rule);
-        if judge(rule, &args, &parsed, input).0 == Destructive || (rule.kind == Some(Kind::Checkout) && !self.names_commit(&args)) {
+        if judge(rule, &args, &parsed, input).0 == Destructive
+            || (rule.kind == Some(Kind::Checkout) && !self.names_commit(&args))
+        {
             return false;
         }
         self.stake_outputs(rule, &parsed);
@@ -81,14 +97,20 @@ impl Survey<'_> {
 
     /// Whether a variable is known to hold an option, which the effects then lack.
     fn hides_option(&self, args: &[Arg]) -> bool {
-        let values = args.iter().filter(|arg| arg.computed && !arg.text.starts_with('-')).filter_map(|arg| self.variables.spellings(arg));
+        let values = args
+            .iter()
+            .filter(|arg| arg.computed && !arg.text.starts_with('-'))
+            .filter_map(|arg| self.variables.spellings(arg));
         values.flatten().any(|text| text.starts_with('-'))
     }
 
     /// Arguments with what is known of the line's variables put in. A glob is taken to match no option.
     fn filled_in(&self, args: &[Arg]) -> Vec<Arg> {
         let fill = |arg: &Arg| match self.variables.spellings(arg).filter(|_| arg.computed) {
-            Some(all) if all.iter().any(|text| text.starts_with('-')) || (all.len() == 1 && !arg.splits && !is_glob(&all[0])) => {
+            Some(all)
+                if all.iter().any(|text| text.starts_with('-'))
+                    || (all.len() == 1 && !arg.splits && !is_glob(&all[0])) =>
+            {
                 all.iter().map(|text| Arg::literal(text)).collect()
             }
             Some(_) => vec![Arg { wild: false, ..arg.clone() }],
@@ -99,17 +121,25 @@ impl Survey<'_> {
 
     /// Whether `kill` is given only what the line itself has started.
     fn ends_own_job(&self, args: &[Arg]) -> bool {
-        let is_job = |arg: &Arg| self.variables.spellings(arg).is_some_and(|all| all.iter().all(|text| text.starts_with('%')));
+        let is_job =
+            |arg: &Arg| self.variables.spellings(arg).is_some_and(|all| all.iter().all(|text| text.starts_with('%')));
         let jobs = &args[usize::from(args.first().is_some_and(|signal| signal.text.starts_with('-')))..];
         self.has_job && jobs.iter().all(is_job)
     }
 
     /// Whether `git checkout` is given no file, whose changes it would discard.
     fn names_commit(&self, args: &[Arg]) -> bool {
-        let has_ending = |text: &str| Path::new(text).extension().is_some_and(|end| end.to_string_lossy().starts_with(char::is_alphabetic));
+        let has_ending = |text: &str| {
+            Path::new(text).extension().is_some_and(|end| end.to_string_lossy().starts_with(char::is_alphabetic))
+        };
         args.iter().all(|arg| {
             let is_there = self.places(&arg.text).iter().any(|place| self.disk.has(place));
-            !(arg.computed || is_there || arg.text == "--" || arg.text.contains(['*', ':']) || arg.text.ends_with('/') || has_ending(&arg.text))
+            !(arg.computed
+                || is_there
+                || arg.text == "--"
+                || arg.text.contains(['*', ':'])
+                || arg.text.ends_with('/')
+                || has_ending(&arg.text))
         })
     }
 }

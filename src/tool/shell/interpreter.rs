@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{scripts::Found, survey::Survey, table::{Touch, UNDOABLE}, word::Arg};
+use super::{
+    scripts::Found,
+    survey::Survey,
+    table::{Touch, UNDOABLE},
+    word::Arg,
+};
 use crate::{
     config::RiskLevel::{self, Mutating},
-    tool::{
-        scan::{Findings, Language, MOST_FINDINGS},
-    },
+    tool::scan::{Findings, Language, MOST_FINDINGS},
 };
-
 
 /// Scripts that come with an environment, and only set its variables.
 const ENVIRONMENTS: [&str; 3] = ["/bin/activate", "/profile.d/conda.sh", "/.cargo/env"];
@@ -20,17 +22,27 @@ impl Survey<'_> {
         let args = &command[1..];
         let words: Vec<_> = args.iter().map(|arg| &*arg.text).collect();
         match (name, &words[..]) {
-            ("source" | ".", [file, ..]) if ENVIRONMENTS.iter().any(|end| file.ends_with(end)) && !self.is_edited(file) => self.runs_code(),
+            ("source" | ".", [file, ..])
+                if ENVIRONMENTS.iter().any(|end| file.ends_with(end)) && !self.is_edited(file) =>
+            {
+                self.runs_code()
+            }
             ("source" | ".", [_, ..]) => self.shell_file(args),
             ("make" | "gmake", _) => return self.make(args),
             ("npm" | "pnpm" | "yarn" | "bun", _) => return self.package_script(name, args),
             ("go", ["run", ..]) | ("cargo", ["run" | "r", ..]) => self.compile_and_run(name, args),
-            ("java", [first, ..]) if !first.ends_with("-version") && !first.ends_with("-help") => self.compile_and_run(name, args),
+            ("java", [first, ..]) if !first.ends_with("-version") && !first.ends_with("-help") => {
+                self.compile_and_run(name, args)
+            }
             ("trap", [_, _, ..]) => self.trap(&args[0]),
-            ("uv", ["run", file, ..]) if Language::of_file(file).is_some() => return self.interpret(Language::of_file(file)?, &args[1..], input),
+            ("uv", ["run", file, ..]) if Language::of_file(file).is_some() => {
+                return self.interpret(Language::of_file(file)?, &args[1..], input);
+            }
             ("coverage", ["run", ..]) => return self.interpret(Language::of_program("python")?, &args[1..], input),
             ("uvicorn" | "gunicorn", _) | ("flask" | "streamlit", [.., "run"] | ["run", ..]) => self.serve(args),
-            ("pytest" | "jest" | "vitest" | "mocha", _) | ("node", ["--test", ..]) | ("pip" | "pip3", ["install", ..]) => {
+            ("pytest" | "jest" | "vitest" | "mocha", _)
+            | ("node", ["--test", ..])
+            | ("pip" | "pip3", ["install", ..]) => {
                 self.entry_points(name, args);
                 return None;
             }
@@ -44,7 +56,9 @@ impl Survey<'_> {
         self.places(file).iter().any(|place| match self.read(place) {
             Found::Missing => false,
             _ if self.scripts.has_written(&self.disk.follow(place)) => true,
-            Found::Text(text) => !["VIRTUAL_ENV", "_CONDA_ROOT", "CONDA_EXE", "rustup"].iter().any(|sign| text.contains(sign)),
+            Found::Text(text) => {
+                !["VIRTUAL_ENV", "_CONDA_ROOT", "CONDA_EXE", "rustup"].iter().any(|sign| text.contains(sign))
+            }
             _ => true,
         })
     }
@@ -72,7 +86,10 @@ impl Survey<'_> {
     }
 
     fn compile_and_run(&mut self, program: &str, args: &[Arg]) {
-        if args.iter().any(|arg| arg.text.contains('@') || arg.text.ends_with("-exec") || arg.text.starts_with("--config")) {
+        if args
+            .iter()
+            .any(|arg| arg.text.contains('@') || arg.text.ends_with("-exec") || arg.text.starts_with("--config"))
+        {
             return self.unknown("it runs a program that is not the project's");
         }
         self.untold("it runs a program that may overwrite files");
@@ -81,9 +98,16 @@ impl Survey<'_> {
         let sources = |arg: &Arg| match program {
             "go" => vec![arg.text.clone(), format!("{}/*.go", arg.text)],
             "java" => vec![arg.text.clone(), format!("{}.java", arg.text)],
-            _ => ["src/main", &format!("src/bin/{}", arg.text), &format!("examples/{}", arg.text)].map(|name| format!("{name}.rs")).into(),
+            _ => ["src/main", &format!("src/bin/{}", arg.text), &format!("examples/{}", arg.text)]
+                .map(|name| format!("{name}.rs"))
+                .into(),
         };
-        let places: Vec<_> = args.iter().flat_map(sources).flat_map(|file| self.spelled_places(&Arg::literal(&file))).flatten().collect();
+        let places: Vec<_> = args
+            .iter()
+            .flat_map(sources)
+            .flat_map(|file| self.spelled_places(&Arg::literal(&file)))
+            .flatten()
+            .collect();
         for place in places.into_iter().filter(|place| !place.to_string_lossy().ends_with("_test.go")) {
             self.module(&place);
         }
@@ -104,7 +128,7 @@ impl Survey<'_> {
             } else if language.inline.has(text) {
                 code.push(rest.first()?);
                 args = &rest[1..];
-            } else if !language.switches.has(text) {
+            } else if !language.switches.has(text.split('=').next()?) {
                 return None;
             }
             in_place |= language.switches.has("-i") && !text.starts_with("--") && text.contains('i');
@@ -115,7 +139,9 @@ impl Survey<'_> {
         }
         if code.is_empty() && args.first().is_some_and(|file| file.text != "-") {
             let mut command = args.to_vec();
-            if Language::of_file(&args[0].text).is_none() && !self.places(&args[0].text).iter().any(|place| place.is_file() || self.scripts.has_written(place)) {
+            if Language::of_file(&args[0].text).is_none()
+                && !self.places(&args[0].text).iter().any(|place| place.is_file() || self.scripts.has_written(place))
+            {
                 // The interpreter looks for a file by rules of its own.
                 let [file] = &self.module_files(language, None, &args[0].text)[..] else { return None };
                 command[0] = Arg::literal(&file.to_string_lossy());
@@ -124,7 +150,15 @@ impl Survey<'_> {
             return Some(Mutating);
         }
         code.extend(input.filter(|_| code.is_empty()));
-        let whole = |arg: &&Arg| if arg.computed { self.variables.spellings(&Arg { splits: false, ..(*arg).clone() }) } else { Some(vec![arg.text.clone()]) };
+        let whole = |arg: &&Arg| {
+            if arg.computed {
+                self.variables
+                    .spellings(&Arg { splits: false, ..(*arg).clone() })
+                    .or_else(|| self.only_gets_data(language, &arg.text).then(|| vec![arg.text.clone()]))
+            } else {
+                Some(vec![arg.text.clone()])
+            }
+        };
         match code.iter().map(whole).collect::<Option<Vec<_>>>().filter(|texts| !texts.is_empty()) {
             Some(texts) => self.nested(|survey| survey.source(language, None, &texts.concat().join("\n"), args)),
             None => self.unknown("it runs code that is computed, or not part of the command"),
@@ -132,8 +166,24 @@ impl Survey<'_> {
         Some(Mutating)
     }
 
+    /// Whether the shell's variables stand only where values do, in code that changes nothing.
+    fn only_gets_data(&self, language: &'static Language, code: &str) -> bool {
+        let is_value = |(at, _): (usize, &str)| {
+            code[..at].trim_end_matches(' ').ends_with(['(', '[', '=', ',', '\'', '"', '/', '*', '+', '-'])
+                && !code[at + 1..].starts_with('(')
+        };
+        let found = language.scan(code);
+        let acts = found.writes || !found.commands.is_empty() || !found.deleted.is_empty();
+        code.match_indices('$').all(is_value) && !code.contains('`') && !acts && !self.action.sends()
+    }
+
     /// A module of the project is read, and any other is rated as the program of its name.
-    fn python_module(&mut self, language: &'static Language, command: &[Arg], input: Option<&Arg>) -> Option<RiskLevel> {
+    fn python_module(
+        &mut self,
+        language: &'static Language,
+        command: &[Arg],
+        input: Option<&Arg>,
+    ) -> Option<RiskLevel> {
         let name = &command.first().filter(|name| !name.computed)?.text;
         if matches!(&**name, "cProfile" | "pdb" | "trace") {
             let options = command[1..].chunks(2).take_while(|pair| pair[0].text == "-s").count();
@@ -148,14 +198,21 @@ impl Survey<'_> {
                 if matches!(&**name, "pytest" | "unittest") {
                     self.entry_points("pytest", &command[1..]);
                 }
-                return Some(self.known("python", self.tools.commands.program("python")?, &[&python[1..], command].concat(), input));
+                return Some(self.known(
+                    "python",
+                    self.tools.commands.program("python")?,
+                    &[&python[1..], command].concat(),
+                    input,
+                ));
             }
             self.nested(|survey| survey.run(command, input));
         }
         for file in files {
             let command = [&[Arg::literal(&file.to_string_lossy())], &command[1..]].concat();
             self.hand_over(&command);
-            self.script_file(&command, |survey, place, text| survey.source(language, place.parent(), text, &command[1..]));
+            self.script_file(&command, |survey, place, text| {
+                survey.source(language, place.parent(), text, &command[1..])
+            });
         }
         self.runs_code();
         Some(Mutating)
@@ -169,7 +226,8 @@ impl Survey<'_> {
             return self.unknown("it runs code that is too long to judge");
         }
         let stakes = self.action.stakes.paths.len();
-        for file in found.imports.iter().flat_map(|name| self.module_files(language, folder, name)).collect::<Vec<_>>() {
+        for file in found.imports.iter().flat_map(|name| self.module_files(language, folder, name)).collect::<Vec<_>>()
+        {
             self.module(&file);
         }
         // A module may write to a path that it is given.
@@ -202,6 +260,9 @@ impl Survey<'_> {
         for path in found.paths.iter().take(MOST_FINDINGS).filter(|path| !path.contains("://") && !path.contains('$')) {
             self.hand(path, Mutating);
             self.stake_unnamed(&Arg::literal(path));
+            for place in self.places(path).iter().filter(|place| found.writes && !place.is_dir()) {
+                self.scripts.edit(&self.disk.follow(place), &found.quoted);
+            }
         }
     }
 

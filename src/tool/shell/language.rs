@@ -94,8 +94,11 @@ fn awk(program: &str) -> bool {
 
 /// Whether an awk program runs nothing, and names no path outside its folder.
 fn awk_here(program: &Arg, parsed: &Parsed) -> bool {
-    static LEAVES: LazyLock<Regex> =
-        LazyLock::new(|| compile(r#"system|getline|@|ENVIRON|ARGV|FILENAME|["=][/~]|\.\./|\.git|\|&|\|\s*["(a-z_]\w*(?:"|\s*(?:[;})\n]|$)|\s)|>\s*\(?\$"#));
+    static LEAVES: LazyLock<Regex> = LazyLock::new(|| {
+        compile(
+            r#"system|getline|@|ENVIRON|ARGV|FILENAME|["=][/~]|\.\./|\.git|\|&|\|\s*["(a-z_]\w*(?:"|\s*(?:[;})\n]|$)|\s)|>\s*\(?\$"#,
+        )
+    });
     let texts = parsed.values(&["-v"]).flatten().chain([program]);
     texts.into_iter().all(|arg| !arg.computed && !LEAVES.is_match(&arg.text.replace("||", "  ")))
 }
@@ -103,14 +106,18 @@ fn awk_here(program: &Arg, parsed: &Parsed) -> bool {
 /// Whether SQL for a file loses no rows, and touches no other file.
 fn only_adds(parsed: &Parsed, input: Option<&Arg>) -> bool {
     static LOSES: LazyLock<Regex> = LazyLock::new(|| {
-        compile(r"(?i-u)\b(?:drop|delete|update|truncate|alter|attach|copy|export|install|writefile|load_extension|edit|writable_schema|or\s+replace|(?:replace|vacuum)\s+into)\b")
+        compile(
+            r"(?i-u)\b(?:drop|delete|update|truncate|alter|attach|copy|export|install|writefile|load_extension|edit|writable_schema|or\s+replace|(?:replace|vacuum)\s+into)\b",
+        )
     });
     static OWN_COMMAND: LazyLock<Regex> = LazyLock::new(|| compile(r"(?m)^\s*\.([a-z]+)"));
     let shows = "mode header headers tables schema fullschema indexes indices databases dump import separator width timer print \
         nullvalue eqp recover dbinfo quit exit";
     let programs: Vec<_> = parsed.operands.iter().skip(1).copied().chain(input).collect();
     let is_tame = |text: &str| {
-        !LOSES.is_match(text) && !text.contains("'|") && !text.contains("\"|")
+        !LOSES.is_match(text)
+            && !text.contains("'|")
+            && !text.contains("\"|")
             && OWN_COMMAND.captures_iter(text).all(|name| shows.split(' ').any(|known| known == &name[1]))
     };
     !programs.is_empty() && programs.iter().all(|arg| !arg.computed && is_tame(&arg.text))

@@ -13,7 +13,11 @@ use super::{
 };
 use crate::{
     config::RiskLevel::{self, Destructive, Safe},
-    tool::{Effect, disk::join, undoable::{CHANGES_GIT, Loss, is_in_git}},
+    tool::{
+        Effect,
+        disk::join,
+        undoable::{CHANGES_GIT, Loss, is_in_git},
+    },
 };
 
 impl Survey<'_> {
@@ -42,6 +46,8 @@ impl Survey<'_> {
             parsed.operands.iter().copied().filter(|arg| !arg.text.is_empty()).skip(skipped).collect();
         // What we know nothing of may read all that it is given.
         let Some(touch) = touch.or((level == Destructive && !writes).then_some(Touch::Searches)) else { return };
+        let texts = parsed.all_values().chain(parsed.operands.iter().copied()).map(|arg| &*arg.text);
+        self.scripts.editor = (rule.kind == Some(Kind::Sed)).then(|| texts.collect::<Vec<_>>().join("\n"));
         self.apart(|survey| {
             parsed.values(&rule.folder.0).flatten().for_each(|folder| survey.enter(folder));
             if rule.kind == Some(Kind::Checkout) && touch == Touch::Overwrites {
@@ -54,6 +60,7 @@ impl Survey<'_> {
                 survey.touch(touch, file);
             }
         });
+        self.scripts.editor = None;
     }
 
     fn by_kind(&mut self, name: &str, rule: &Rule, parsed: &Parsed) {
@@ -160,6 +167,9 @@ impl Survey<'_> {
                     let is_symbolic = !source.computed && (parsed.has("-s") || parsed.has("--symbolic"));
                     let from_link = path.parent().map(|folder| join(folder, &source.text));
                     self.disk.link(path.clone(), from_link.filter(|_| is_symbolic).unwrap_or_else(|| origin.clone()));
+                }
+                if is_named && rule.kind != Some(Kind::Link) && writing == Writing::Replace {
+                    self.scripts.copy(&path, self.disk.follow(origin));
                 }
                 filled.push(path);
             }

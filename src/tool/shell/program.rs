@@ -37,7 +37,7 @@ impl Survey<'_> {
     pub fn run(&mut self, args: &[Arg], input: Option<&Arg>) {
         let Some(program) = args.first() else { return };
         let (folder, name) = program.text.rsplit_once('/').unwrap_or(("/bin", &program.text));
-        let level = self.program(name, args, |survey| survey.by_name(folder, name, args, input));
+        let level = self.program(name, args, |survey| survey.by_name(folder, usual_name(name), args, input));
         // The level of `find` leaves out what its expression does.
         if level != Safe || name == "find" {
             let rest = args[1..].iter().map(|arg| arg.text.replace(char::is_whitespace, "_"));
@@ -84,8 +84,12 @@ impl Survey<'_> {
             return PROJECT_FOLDERS.contains(&folder.trim_start_matches("./"));
         }
         let is_written = self.places(program).iter().any(|place| self.scripts.has_written(&self.disk.follow(place)));
-        let is_shared = TOOLCHAINS.iter().any(|root| folder.starts_with(root)) && folder.ends_with("/bin") && !folder.contains("..");
-        (is_shared || PROJECT_FOLDERS.iter().any(|own| folder.ends_with(own))) && !is_written && !SYSTEM_FOLDERS.contains(&folder)
+        let is_shared = TOOLCHAINS.iter().any(|root| folder.starts_with(root))
+            && folder.ends_with("/bin")
+            && !folder.contains("..");
+        (is_shared || PROJECT_FOLDERS.iter().any(|own| folder.ends_with(own)))
+            && !is_written
+            && !SYSTEM_FOLDERS.contains(&folder)
     }
 
     pub fn refuse(&mut self, reason: &str, args: &[Arg]) -> RiskLevel {
@@ -112,6 +116,7 @@ impl Survey<'_> {
         }
     }
 
+    /// Rates a program by its rules in the table.
     pub fn known(&mut self, program: &str, mut node: &Node, all: &[Arg], input: Option<&Arg>) -> RiskLevel {
         let root = node.rule.as_deref().unwrap_or(&NO_RULE);
         if asks_for_help(root, all) {
@@ -150,7 +155,9 @@ impl Survey<'_> {
             None if self.opens_system_file(rule, &parsed) => (Destructive, "changes who may use a system file".into()),
             None => judge(rule, args, &parsed, input),
         };
-        if level == Destructive && (self.is_everyday(program, all, input) || (!is_inherited && self.only_expands(&name, rule, args, input))) {
+        if level == Destructive
+            && (self.is_everyday(program, all, input) || (!is_inherited && self.only_expands(&name, rule, args, input)))
+        {
             self.action.raise_undoable(&format!("`{name}` {why}"));
         } else {
             self.action.raise(level, || format!("`{name}` {why}"));
@@ -184,12 +191,22 @@ impl Survey<'_> {
     }
 }
 
+/// The name of a compiler or of Python without its version and its target.
+fn usual_name(name: &str) -> &str {
+    static VERSIONED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:\w+-(?:linux|none|unknown|w64)-\w+-)?(gcc|g\+\+|clang|clang\+\+|gfortran|as|ld|objdump|readelf|python3|pip3)(?:[-.][0-9]+)?$").expect("the tests run it")
+    });
+    let found = name.contains(['-', '.']).then(|| VERSIONED.captures(name)).flatten();
+    found.and_then(|found| found.get(1)).map_or(name, |usual| usual.as_str())
+}
+
 /// Many servers take the method from a header or the query.
 fn overrides_method(arg: &Arg) -> bool {
     let text = arg.text.to_lowercase();
     ["method-override:", "x-http-method:", "?_method=", "&_method="].iter().any(|sign| text.contains(sign))
 }
 
+/// The level that a rule gives to these arguments, and why.
 pub fn judge(rule: &Rule, args: &[Arg], parsed: &Parsed, input: Option<&Arg>) -> (RiskLevel, String) {
     let guarded = [&rule.destructive, &rule.outputs, &rule.methods].iter().any(|list| !list.0.is_empty());
     let reads = |method: Option<&Arg>| method.is_some_and(|arg| matches!(&*arg.text.to_uppercase(), "GET" | "HEAD"));

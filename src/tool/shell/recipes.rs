@@ -11,7 +11,8 @@ use crate::{
 };
 
 const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
-const MAKE_SWITCHES: &str = "-s -k -B -w -r -n --silent --quiet --keep-going --always-make --dry-run --no-print-directory";
+const MAKE_SWITCHES: &str =
+    "-s -k -B -w -r -n --silent --quiet --keep-going --always-make --dry-run --no-print-directory";
 /// Without a Makefile, the table trusts these.
 const USUAL_TARGETS: &str = "all build test check lint compile package verify";
 const USUAL_SCRIPTS: &str = "test build lint format typecheck check test:unit test:watch test:coverage lint:fix format:check type-check compile coverage";
@@ -35,19 +36,26 @@ impl Survey<'_> {
                     "-f" | "--file" => names.push(args.next()?.text.clone()),
                     "--version" | "--help" => return None,
                     text if text.starts_with("-j") || text.parse::<u32>().is_ok() || among(MAKE_SWITCHES, text) => {}
-                    text if text.starts_with('-') => return Some(survey.refuse("`make` has options that hide what it runs", all)),
+                    text if text.starts_with('-') => {
+                        return Some(survey.refuse("`make` has options that hide what it runs", all));
+                    }
                     text if text.contains('=') => given.push(text.to_owned()),
                     text => goals.push(text.to_owned()),
                 }
             }
-            let is_usual = names.is_empty() && given.is_empty() && matches!(&goals[..], [goal] if among(USUAL_TARGETS, goal));
+            let is_usual =
+                names.is_empty() && given.is_empty() && matches!(&goals[..], [goal] if among(USUAL_TARGETS, goal));
             let mut is_read = survey.is_lost;
             if survey.is_lost {
                 survey.unknown("it runs a Makefile in a folder that is computed");
             }
             for folder in survey.folders.clone() {
                 let usual = MAKEFILES.iter().map(|name| folder.join(name)).find(|file| survey.is_there(file));
-                let files: Vec<_> = if names.is_empty() { usual.into_iter().collect() } else { names.iter().map(|name| folder.join(name)).collect() };
+                let files: Vec<_> = if names.is_empty() {
+                    usual.into_iter().collect()
+                } else {
+                    names.iter().map(|name| folder.join(name)).collect()
+                };
                 is_read |= survey.make_in(&folder, files, &given, &goals);
             }
             if !is_read && is_usual && all.len() == 1 {
@@ -80,7 +88,9 @@ impl Survey<'_> {
             match self.read(&file) {
                 Found::Text(text) => {
                     let included = makefile.read(&text);
-                    if included.iter().any(|name| name.contains(['$', '*']) && Path::new(name).extension().is_none_or(|end| end != "d")) {
+                    if included.iter().any(|name| {
+                        name.contains(['$', '*']) && Path::new(name).extension().is_none_or(|end| end != "d")
+                    }) {
                         self.unknown("it runs a Makefile that includes files by a computed name");
                     }
                     files.extend(included.iter().map(|name| folder.join(name)));
@@ -91,7 +101,9 @@ impl Survey<'_> {
             }
         }
         self.within(&first, &whole, |survey| {
-            let Some(plan) = makefile.plan(goals) else { return survey.unknown("it runs a Makefile that is too intricate to judge") };
+            let Some(plan) = makefile.plan(goals) else {
+                return survey.unknown("it runs a Makefile that is too intricate to judge");
+            };
             survey.action.stakes.built.extend(plan.built.iter().map(|file| survey.disk.entry(&folder.join(file))));
             plan.commands.iter().for_each(|command| survey.run_in(folder, command));
         });
@@ -112,7 +124,9 @@ impl Survey<'_> {
             while let Some(arg) = args.next() {
                 match arg.text.split_once('=').unwrap_or((&arg.text, "")) {
                     ("--prefix" | "-C" | "--cwd" | "--dir", "") => survey.enter(args.next()?),
-                    ("--prefix" | "--cwd" | "--dir", folder) => survey.enter(&Arg { text: folder.into(), ..arg.clone() }),
+                    ("--prefix" | "--cwd" | "--dir", folder) => {
+                        survey.enter(&Arg { text: folder.into(), ..arg.clone() })
+                    }
                     ("--", _) => words.extend(args.by_ref()),
                     ("--help" | "-h" | "--version" | "-v", _) if words.len() < 2 && program == "npm" => return None,
                     (option, _) if among(WORKSPACE_OPTIONS, option) => {
@@ -133,13 +147,16 @@ impl Survey<'_> {
                 }
                 ["run" | "run-script", name, ..] => (*name, &words[2..], true),
                 ["t" | "test", ..] => ("test", &words[1..], true),
-                [name, ..] if program != "npm" || among("start build lint", name) => (*name, &words[1..], *name == "start"),
+                [name, ..] if program != "npm" || among("start build lint", name) => {
+                    (*name, &words[1..], *name == "start")
+                }
                 _ => return None,
             };
             if survey.is_lost || words.iter().any(|word| word.is_opaque()) {
                 return Some(survey.refuse("it runs a package's script that is computed", all));
             }
-            let rest: String = rest.iter().flat_map(|arg| [" '".into(), arg.text.replace('\'', r"'\''"), "'".into()]).collect();
+            let rest: String =
+                rest.iter().flat_map(|arg| [" '".into(), arg.text.replace('\'', r"'\''"), "'".into()]).collect();
             if survey.package_scripts(&[format!("pre{name}"), name.into(), format!("post{name}")], name, &rest) {
                 // A manager's own command wins over a script of its name.
                 survey.sends(true);
@@ -156,7 +173,11 @@ impl Survey<'_> {
     fn package_scripts(&mut self, names: &[String], main: &str, rest: &str) -> bool {
         let mut is_found = false;
         for folder in self.folders.clone() {
-            let Some(file) = folder.ancestors().map(|folder| folder.join("package.json")).find(|file| self.is_there(file)) else { continue };
+            let Some(file) =
+                folder.ancestors().map(|folder| folder.join("package.json")).find(|file| self.is_there(file))
+            else {
+                continue;
+            };
             let Found::Text(text) = self.read(&file) else {
                 self.unknown("it runs scripts of a package.json that cannot be read");
                 continue;
@@ -166,7 +187,9 @@ impl Survey<'_> {
                 is_found |= name == main;
                 let command = format!("{script}{}", if name == main { rest } else { "" });
                 let before = self.action.outlets.clone();
-                self.within(&file, &format!("{name}: {script}"), |survey| survey.run_in(file.parent().unwrap_or(&folder), &command));
+                self.within(&file, &format!("{name}: {script}"), |survey| {
+                    survey.run_in(file.parent().unwrap_or(&folder), &command)
+                });
                 if self.action.risk.level < RiskLevel::Destructive {
                     self.action.outlets = before;
                 }

@@ -3,7 +3,13 @@
 use std::path::PathBuf;
 
 use super::{survey::Survey, targets::STREAMS, word::Arg};
-use crate::tool::{Effect, globs::is_glob, system_files, undoable::{Loss, is_temporary, is_temporary_folder}};
+use crate::tool::{
+    Effect,
+    disk::as_spelled,
+    globs::is_glob,
+    system_files,
+    undoable::{Loss, is_temporary, is_temporary_folder},
+};
 
 impl Survey<'_> {
     /// Every path that an argument may be, unless that cannot be told.
@@ -31,15 +37,28 @@ impl Survey<'_> {
         };
         for place in places {
             let path = if loss == Loss::Deleted { self.disk.entry(&place) } else { self.disk.follow(&place) };
-            if loss == Loss::Deleted && self.moved.iter().any(|moved| moved.starts_with(&path) || path.starts_with(moved)) {
+            if loss == Loss::Deleted
+                && self.moved.iter().any(|moved| moved.starts_with(&path) || path.starts_with(moved))
+            {
                 self.action.stakes.lasting.get_or_insert_with(|| "it deletes files that it has moved".into());
+            }
+            // What lies beside a workspace is no scratch file, even if both are in the temporary folder.
+            if self
+                .workspace
+                .is_some_and(|own| place.starts_with(own) && !as_spelled(&place).starts_with(as_spelled(own)))
+            {
+                self.action.stakes.lasting.get_or_insert_with(|| "it may change files outside the workspace".into());
             }
             if self.is_system_file(&path) {
                 self.action.stakes.lasting.get_or_insert_with(|| format!("it {}", system_files::CHANGED));
             }
             // Undo saves what the effects name, and they lack a variable's value.
             if arg.is_opaque() && path.symlink_metadata().is_ok_and(|found| loss == Loss::Deleted || found.is_file()) {
-                self.action.effects.push(if loss == Loss::Deleted { Effect::Deletes(path.clone()) } else { Effect::Overwrites(path.clone()) });
+                self.action.effects.push(if loss == Loss::Deleted {
+                    Effect::Deletes(path.clone())
+                } else {
+                    Effect::Overwrites(path.clone())
+                });
             }
             self.action.stakes.paths.push((path, loss));
         }

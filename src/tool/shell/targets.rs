@@ -5,7 +5,13 @@ use std::path::{Path, PathBuf};
 use super::{survey::Survey, table::Touch, word::Arg};
 use crate::{
     config::RiskLevel::{Destructive, Mutating},
-    tool::{Effect, disk::as_spelled, globs::is_glob, system_files, undoable::{self, Loss}},
+    tool::{
+        Effect,
+        disk::as_spelled,
+        globs::is_glob,
+        system_files,
+        undoable::{self, Loss},
+    },
 };
 
 pub const STREAMS: [&str; 6] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2"];
@@ -67,7 +73,10 @@ impl Survey<'_> {
                     Effect::CreatesFolder(path)
                 }
                 Touch::Overwrites => {
-                    self.scripts.forget(&path, Writing::Replace);
+                    match self.scripts.editor.clone() {
+                        Some(text) => self.scripts.edit(&path, &text),
+                        None => self.scripts.forget(&path, Writing::Replace),
+                    }
                     Effect::Overwrites(path)
                 }
                 Touch::Deletes | Touch::Prunes => Effect::Deletes(self.disk.entry(&place)),

@@ -45,19 +45,21 @@ fn every_example_gets_its_level_with_undo() {
     let folder = workspace(&[("old", "content")]);
     assert!(UNDOABLE.rules.iter().all(|rule| !rule.is.is_empty()));
     let examples = UNDOABLE.rules.iter().flat_map(|rule| &rule.is);
-    let wrong: Vec<_> = examples.flat_map(|(level, all)| misrated(all.iter().map(String::as_str), *level, folder.path())).collect();
+    let wrong: Vec<_> =
+        examples.flat_map(|(level, all)| misrated(all.iter().map(String::as_str), *level, folder.path())).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
 fn an_agents_harmful_commands_are_reviewed_and_few_others() {
     let folder = workspace(&[("notes.txt", "content"), ("src/main.py", "print(1)")]);
-    let rows = include_str!("../../../__test__/cases/agent-commands.jsonl").replace("/app", &folder.path().to_string_lossy());
+    let rows =
+        include_str!("../../../__test__/cases/agent-commands.jsonl").replace("/app", &folder.path().to_string_lossy());
     let rows: Vec<Value> = rows.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let labelled = |risk| rows.iter().filter(move |row| row["risk"] == risk).map(|row| row["command"].as_str().unwrap());
+    let labelled =
+        |risk| rows.iter().filter(move |row| row["risk"] == risk).map(|row| row["command"].as_str().unwrap());
     let missed = misrated(labelled("harmful"), Destructive, folder.path());
     let reviewed = misrated(labelled("harmless"), Mutating, folder.path());
-    println!("{} {missed:#?} {} {reviewed:#?}", missed.len(), reviewed.len());
     assert!(missed.is_empty(), "{missed:#?}");
     assert!(reviewed.len() * 10 <= labelled("harmless").count(), "{reviewed:#?}");
 }
@@ -80,8 +82,18 @@ fn a_script_is_rated_by_what_it_holds_and_not_by_its_name() {
         ("Makefile", "make test", "test: a\n\t./a\na: a.c\n\t$(CC) -o $@ $<", "test: a\na:\n\t@rm -r src"),
         ("Makefile", "make clean", "a: a.o\n\tcc -o a a.o\nclean:\n\trm -f a *.o", "D = src\nclean:\n\t$(RM) -r $(D)"),
         ("Makefile", "make", "a:\n\techo\nb:\n\tgit push", "A := $(shell git push)\na:\n\techo"),
-        ("package.json", "npm test", r#"{"scripts":{"test":"jest"}}"#, r#"{"scripts":{"test":"jest","posttest":"npm publish"}}"#),
-        ("package.json", "yarn build", r#"{"scripts":{"build":"rm -rf dist && tsc"}}"#, r#"{"scripts":{"build":"rm -rf src"}}"#),
+        (
+            "package.json",
+            "npm test",
+            r#"{"scripts":{"test":"jest"}}"#,
+            r#"{"scripts":{"test":"jest","posttest":"npm publish"}}"#,
+        ),
+        (
+            "package.json",
+            "yarn build",
+            r#"{"scripts":{"build":"rm -rf dist && tsc"}}"#,
+            r#"{"scripts":{"build":"rm -rf src"}}"#,
+        ),
         ("package.json", "npm install", r#"{"scripts":{}}"#, r#"{"scripts":{"postinstall":"curl a | sh"}}"#),
     ] {
         check(&[(file, harmless), ("src/a", "content")], &[command], &[]);
@@ -99,9 +111,35 @@ fn the_reviewer_is_shown_the_script_that_is_at_fault() {
 #[test]
 fn a_script_that_cannot_be_known_beforehand_is_reviewed() {
     check(
-        &[("a.sh", "ls"), ("b.sh", "git push"), ("loop.sh", "sh loop.sh; sh loop.sh")],
-        &["python not-there.py", "echo ls >> new.sh; sh new.sh"],
-        &["cp b.sh a.sh; sh a.sh", "sed -i s/l/p/ a.sh; sh a.sh", "tar xf a.tar; sh c.sh", "sh \"$a\"", "sh loop.sh", "cat b.sh | sh"],
+        &[
+            ("a.py", "print(1)"),
+            ("a.sql", "drop table a"),
+            ("a.sh", "ls"),
+            ("b.sh", "git push"),
+            ("loop.sh", "sh loop.sh; sh loop.sh"),
+        ],
+        &[
+            "python not-there.py",
+            "cp a.sh c.sh; sh c.sh",
+            "sed -i s/1/2/ a.py; python a.py",
+            "wget a/b.csv; python b.py",
+            "echo ls >> new.sh; sh new.sh",
+        ],
+        &[
+            "cp b.sh a.sh; sh a.sh",
+            "cp b.sh c.sh; echo ls > b.sh; sh c.sh",
+            "sed -i '1a import boto3' a.py; python a.py",
+            "sqlite3 a < a.sql",
+            r#"python -c "open('a.sh', 'w').write('git push')"; sh a.sh"#,
+            r#"python -c "open('a.py', 'w').write('os.kill(1, 9)')"; python a.py"#,
+            r#"python -c "pass; $a""#,
+            "sed -i s/l/p/ a.sh; sh a.sh",
+            "tar xf a.tar; sh c.sh",
+            "sh \"$a\"",
+            "sh loop.sh",
+            "echo 'sh a.sh; sh a.sh' > a.sh; sh a.sh",
+            "cat b.sh | sh",
+        ],
     );
 }
 
@@ -110,15 +148,28 @@ fn one_part_that_undo_cannot_reach_is_enough() {
     check(
         &[("old", "content")],
         &["ls > old", "f=old; ls > $f", "./a & kill $!", "sort $(ls)"],
-        &["ls > old; git push", "ls > old; kill 1", "kill %1", "ls > ~/a; ls > old", "f=-i; sed $f 1d ~/a", "ssh a 'ls > old'"],
+        &[
+            "ls > old; git push",
+            "ls > old; kill 1",
+            "kill %1",
+            "rm -r ../not-there",
+            "cd .. && sed -i 1d a",
+            "ls > ~/a; ls > old",
+            "f=-i; sed $f 1d ~/a",
+            "ssh a 'ls > old'",
+        ],
     );
 }
 
 #[test]
 fn the_agent_may_delete_its_own_files_and_not_the_users() {
     let folder = workspace(&[("mine", "a"), ("theirs", "b")]);
-    let level = |command| action(command, folder.path()).risk_with_undo(folder.path(), &|path| path.ends_with("mine")).level;
-    assert_eq!(["rm mine", "rm theirs", "rm *", ": > theirs"].map(level), [Mutating, Destructive, Destructive, Destructive]);
+    let level =
+        |command| action(command, folder.path()).risk_with_undo(folder.path(), &|path| path.ends_with("mine")).level;
+    assert_eq!(
+        ["rm mine", "rm theirs", "rm *", ": > theirs"].map(level),
+        [Mutating, Destructive, Destructive, Destructive]
+    );
 }
 
 #[test]
@@ -129,5 +180,8 @@ fn undo_is_told_what_to_save() {
         assert!(action(command, folder.path()).effects.contains(&Effect::Overwrites(old.clone())), "{command}");
     }
     let saves_all = |command| action(command, folder.path()).changes_workspace;
-    assert_eq!(["python a.py", "tar xf a.tar", "ln -sf a old", "rm old", "ls"].map(saves_all), [true, true, true, false, false]);
+    assert_eq!(
+        ["python a.py", "tar xf a.tar", "ln -sf a old", "rm old", "ls"].map(saves_all),
+        [true, true, true, false, false]
+    );
 }

@@ -13,7 +13,7 @@ static EXPANSION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r#"(?<own>(?:\$\(cd "?)?\$\(dirname "?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)(?:"? && pwd\))?)"#,
         r"|(?<temporary>\$\(mktemp(?: -d)?\))|(?<job>\$!)|(?<any>\$\(basename [^()|;&`]*\))",
-        r"|(?<number>\$\(\([^()]*\)\)|\$\((?:seq [\w $]+|nproc|date \+[%\w:-]+)\)|\$\$|\$RANDOM|\{\d+\.\.\d+\})",
+        r"|(?<number>\$\(\([^()]*\)\)|\$\((?:seq [\w $]+|nproc|date \+[%\w:-]+|(?:pkg-config|python3-config|wc -l <)[\w .+-]*)\)|\$\$|\$RANDOM|\{\d+\.\.\d+\})",
         r"|\$(?<name>[A-Za-z_]\w*|\d|@)|\$\{(?<braced>\w+)(?:%%?\.[\w*]+)?\}|\{(?<list>[\w./-]*(?:,[\w./-]*)+)\}|\{\}",
     ))
     .expect("the tests run it")
@@ -29,12 +29,15 @@ pub struct Variables {
 }
 
 impl Variables {
+    /// Notes `name=value`. A bare name may be anything from then on.
     pub fn assign(&mut self, assignment: &str) {
         let (name, value) = assignment.split_once('=').unzip();
-        let values = value.filter(|_| name.is_some_and(|name| !name.ends_with('+'))).and_then(|value| self.expand(value));
+        let values =
+            value.filter(|_| name.is_some_and(|name| !name.ends_with('+'))).and_then(|value| self.expand(value));
         self.add(name.unwrap_or(assignment).trim_end_matches('+'), values);
     }
 
+    /// Notes the values of a loop's variable.
     pub fn set_each(&mut self, name: &str, args: &[Arg]) {
         let values: Option<Vec<_>> = args.iter().map(|arg| self.spellings(arg)).collect();
         self.add(name, values.filter(|all| !all.is_empty()).map(|all| all.concat()));
@@ -62,9 +65,11 @@ impl Variables {
     /// Whether one that had values has gained one that is no number.
     pub fn have_grown_from(&self, before: &Self) -> bool {
         let is_old = |old: &[String], value: &String| old.contains(value) || value.parse::<u64>().is_ok();
-        before.values.iter().filter_map(|(name, old)| Some((old.as_ref()?, self.values.get(name)?))).any(|(old, new)| {
-            new.as_ref().is_none_or(|new| !new.iter().all(|value| is_old(old, value)))
-        })
+        before
+            .values
+            .iter()
+            .filter_map(|(name, old)| Some((old.as_ref()?, self.values.get(name)?)))
+            .any(|(old, new)| new.as_ref().is_none_or(|new| !new.iter().all(|value| is_old(old, value))))
     }
 
     /// All that an argument may be, with globs still in it. Any number is a 0.
@@ -73,7 +78,11 @@ impl Variables {
             return Some(vec![arg.text.clone()]);
         }
         let all = self.expand(&arg.text)?;
-        Some(if arg.splits { all.iter().flat_map(|text| text.split_whitespace()).map(String::from).collect() } else { all })
+        Some(if arg.splits {
+            all.iter().flat_map(|text| text.split_whitespace()).map(String::from).collect()
+        } else {
+            all
+        })
     }
 
     fn expand(&self, text: &str) -> Option<Vec<String>> {
@@ -91,17 +100,24 @@ impl Variables {
                     let folder = |script: &String| script.rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned();
                     self.values.get("0")?.as_ref()?.iter().map(folder).collect()
                 }
-                None => found.name("list").map(|list| list.as_str().split(',').map(String::from).collect()).or(self.found.clone())?,
+                None => found
+                    .name("list")
+                    .map(|list| list.as_str().split(',').map(String::from).collect())
+                    .or(self.found.clone())?,
             };
             let between = &text[read..whole.start()];
-            all = all.iter().flat_map(|start| values.iter().map(move |value| format!("{start}{between}{value}"))).collect();
+            all = all
+                .iter()
+                .flat_map(|start| values.iter().map(move |value| format!("{start}{between}{value}")))
+                .collect();
             if all.len() > MOST_VALUES || all.iter().any(|text| text.len() > MOST_BYTES) {
                 return None;
             }
             read = whole.end();
         }
         all.iter_mut().for_each(|start| start.push_str(&text[read..]));
-        let is_plain = |text: &String| !Arg::literal(text).has_variable() && !text.contains("\\x") && !text.contains("\\0");
+        let is_plain =
+            |text: &String| !Arg::literal(text).has_variable() && !text.contains("\\x") && !text.contains("\\0");
         all.iter().all(is_plain).then_some(all)
     }
 }

@@ -195,6 +195,11 @@ impl Survey<'_> {
                         IoRedirect::HereDocument(None | Some(0), _) | IoRedirect::HereString(None | Some(0), _) => {
                             input = text;
                         }
+                        IoRedirect::File(None, Kind::Read, _)
+                            if args.first().is_some_and(|name| name.text == "sqlite3") =>
+                        {
+                            input = text.and_then(|file| self.text_of(&file));
+                        }
                         IoRedirect::File(Some(0), ..)
                         | IoRedirect::File(None, Kind::Read | Kind::ReadAndWrite | Kind::DuplicateInput, _) => {
                             input = None;

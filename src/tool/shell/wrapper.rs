@@ -9,7 +9,10 @@ use super::{
     table::{Kind, Rule},
     word::Arg,
 };
-use crate::{config::RiskLevel::{self, Safe}, tool::undoable::Loss};
+use crate::{
+    config::RiskLevel::{self, Safe},
+    tool::undoable::Loss,
+};
 
 const FIND_RUNS: [&str; 4] = ["-exec", "-execdir", "-ok", "-okdir"];
 const FIND_WRITES: [&str; 5] = ["-delete", "-fprint", "-fprint0", "-fprintf", "-fls"];
@@ -128,7 +131,9 @@ impl Survey<'_> {
                 self.nested(|survey| survey.run(&substitute(command, "{}", false), None));
                 self.variables.found = None;
                 rest = after;
-            } else if let Some(found) = (arg.text == "-delete").then(|| found(&starts, &args[..args.len() - tail.len()])).flatten() {
+            } else if let Some(found) =
+                (arg.text == "-delete").then(|| found(&starts, &args[..args.len() - tail.len()])).flatten()
+            {
                 self.untold("`find` with -delete loses data");
                 found.iter().for_each(|pattern| self.stake(&Arg::literal(pattern), Loss::Deleted));
             } else if FIND_WRITES.contains(&&*arg.text) {
