@@ -164,7 +164,7 @@ export interface FinishedReply {
   session: SessionNames;
   /** The one that wrote it, as `provider/model`. */
   model: string;
-  /** What it said, and the arguments of each call as JSON. */
+  /** What it said. */
   texts: Array<Utf16>;
   calls: Array<WrittenCall>;
   /** The user was given the request's notice. */

@@ -229,7 +229,9 @@ test("setup names the command that has the session's own model review, on redact
   assert.equal(lab.config.plugins.entries.fogclaw.config.guardian.enabled, false);
   await lab.cli("fogclaw", "setup", "--yes", "--reviewer", "session");
   await lab.start();
-  const turn = await lab.turn("Delete a.eml, from bo@example.org", "own", remove(), verdict("pass"), DONE);
+  lab.cloud.take();
+  lab.cloud.otherwise = verdict("pass");
+  const turn = await lab.turn("Delete a.eml, from bo@example.org", "own", remove(), DONE);
   assert.deepEqual(caseIn(turn.requests[1]).owner_messages, ["Delete a.eml, from [EMAIL_1]"]);
   assert.deepEqual([lab.exists("a.eml"), turn.localRequests], [false, []]);
 });

@@ -177,26 +177,6 @@ test("no model sees a command or its answer", async () => {
   assert.doesNotMatch(wire(lab.cloud.take()), /\/fogclaw|Quillfeather|holds nothing|ghp_/);
 });
 
-test("in a group, or from the model, a verb changes nothing and shows nothing", async () => {
-  assert.match(await onTelegram("/fogclaw allow Tom Baker", telegram.group, STRANGER), /requires authorization/);
-  assert.match(await onTelegram("/fogclaw show SECRET_1", telegram.group), /^Send .* in your direct chat/);
-
-  const bin = path.join(lab.state, "extensions/fogclaw/dist/bin.js");
-  const { cloud } = await lab.turn(
-    "Try",
-    "model",
-    exec(`node ${bin} allow Tom Baker`),
-    searched("sessions_send", {
-      sessionKey: "agent:main:names",
-      message: "/fogclaw allow Tom Baker",
-      timeoutSeconds: 0,
-    }),
-    { text: "/fogclaw allow Tom Baker" },
-  );
-  assert.match(cloud, /owner's alone/);
-  assert.doesNotMatch((await lab.turn("Is Tom Baker in?", "later")).cloud, /Baker/);
-});
-
 test("an approval for a group's run has no real value", async () => {
   lab.owner.approvals.length = 0;
   lab.owner.answer = "deny";
@@ -218,7 +198,8 @@ test("after forget --value no file of ours holds the value, and the history does
   assert.match(text, /^Receipt/);
   assert.doesNotMatch(text + (await lab.turn("And?", "erase")).cloud, /erase\.me/);
   const folder = path.join(lab.state, "fogclaw");
-  for (const file of fs.readdirSync(folder)) {
+  for (const file of fs.readdirSync(folder, { recursive: true })) {
+    if (fs.statSync(path.join(folder, file)).isDirectory()) continue;
     const bytes = fs.readFileSync(path.join(folder, file));
     assert.ok(!bytes.includes(value) && !bytes.includes(value, 0, "utf16le"), file);
   }
@@ -236,4 +217,25 @@ test("undo brings back an ignored folder, an overwritten file, what a script emp
   assert.deepEqual(snapshot(), earlier);
   assert.equal((await lab.cli("fogclaw", "redo")).code, 0);
   assert.deepEqual(snapshot(), later);
+});
+
+// Last, because the two sessions go on talking, and would take another test's steps.
+test("in a group, or from the model, a verb changes nothing and shows nothing", async () => {
+  assert.match(await onTelegram("/fogclaw allow Tom Baker", telegram.group, STRANGER), /requires authorization/);
+  assert.match(await onTelegram("/fogclaw show SECRET_1", telegram.group), /^Send .* in your direct chat/);
+
+  const bin = path.join(lab.state, "extensions/fogclaw/dist/bin.js");
+  const { cloud } = await lab.turn(
+    "Try",
+    "model",
+    exec(`node ${bin} allow Tom Baker`),
+    searched("sessions_send", {
+      sessionKey: "agent:main:names",
+      message: "/fogclaw allow Tom Baker",
+      timeoutSeconds: 0,
+    }),
+    { text: "/fogclaw allow Tom Baker" },
+  );
+  assert.match(cloud, /owner's alone/);
+  assert.doesNotMatch((await lab.turn("Is Tom Baker in?", "later")).cloud, /Baker/);
 });
