@@ -102,7 +102,9 @@ impl Makefile {
         let values = self.variables.entry(name.into()).or_default();
         self.is_unclear |= values.len() > DEEPEST;
         if operator == "+" && !values.is_empty() {
-            values.iter_mut().for_each(|old| old.extend([" ", &value]));
+            for old in values {
+                old.extend([" ", &value]);
+            }
         } else {
             values.push(value);
         }

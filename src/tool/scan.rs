@@ -15,15 +15,17 @@ use super::shell::List;
 /// Of each kind, in one file.
 pub const MOST_FINDINGS: usize = 200;
 const MOST_CONSTANTS: usize = 16;
+/// A variable, perhaps turned into a string.
+const NAME: &str = r"(?:str\([\w.]+\)|[\w.]+)";
 const STRING: &str = r#"(?:'[^'\\\n]*'|"[^"\\\n$]*")"#;
 
 static LANGUAGES: LazyLock<BTreeMap<String, Language>> =
     LazyLock::new(|| toml::from_str(include_str!("languages.toml")).expect("the tests load it"));
-static LITERAL: LazyLock<Regex> = LazyLock::new(|| compile(STRING));
+static ELEMENT: LazyLock<Regex> = LazyLock::new(|| compile(&format!("{STRING}|{NAME}")));
 static ONE_STRING: LazyLock<Regex> =
     LazyLock::new(|| compile(&format!(r"^\s*({STRING})\s*(?:[);]|,\s*(?:\{{|\w+\s*=)|$)")));
 static STRINGS: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&format!(r"^\s*(?:{STRING}\s*,\s*)?\[(?:\s*(?:{STRING}|sys\.executable)\s*,?)*\s*\]\s*[,)]"))
+    compile(&format!(r"^\s*(?:{STRING}\s*,\s*)?\[(?:\s*(?:{STRING}|{NAME})\s*,)*\s*(?:{STRING}|{NAME})?\s*\]\s*[,)]"))
 });
 /// A string that may be a path, unless it is added to another.
 static PATH: LazyLock<Regex> =
@@ -98,7 +100,6 @@ pub struct Language {
     /// Its groups are modules, with commas between them.
     imports: Pattern,
     /// Examples, by what is found in them.
-    #[cfg_attr(not(test), expect(dead_code, reason = "only the tests read them"))]
     is: BTreeMap<String, Vec<String>>,
 }
 
@@ -253,7 +254,13 @@ fn one_string(arguments: &str) -> Option<&str> {
 fn command(arguments: &str) -> Option<String> {
     let Some(list) = STRINGS.find(arguments) else { return one_string(arguments).map(String::from) };
     let list = list.as_str().replace("sys.executable", "'python'");
-    Some(LITERAL.find_iter(&list).map(|word| word.as_str()).collect::<Vec<_>>().join(" "))
+    let words = ELEMENT.find_iter(&list).map(|word| word.as_str());
+    Some(
+        words
+            .map(|word| if word.starts_with(['"', '\'']) { word } else { r#""$computed""# })
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
 }
 
 #[cfg(test)]

@@ -49,7 +49,7 @@ impl Survey<'_> {
         }
         let is_tame = match name {
             _ if !plain || hides_subscript(value) => false,
-            "LD_LIBRARY_PATH" => true,
+            "LD_LIBRARY_PATH" | "ASAN_OPTIONS" | "UBSAN_OPTIONS" | "TSAN_OPTIONS" => true,
             "PATH" => value.split(':').all(|folder| self.holds_installed(name, folder)),
             "PYTHONPATH" => {
                 let folders: Vec<_> = value.split(':').flat_map(|folder| self.places(folder)).collect();

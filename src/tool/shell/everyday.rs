@@ -87,7 +87,9 @@ impl Survey<'_> {
         }
         // An option could make a reader of files write to one of them.
         let reads = rule.level == Some(Safe) && !rule.network && (rule.effect.is_some() || name.starts_with("git "));
-        args.iter_mut().for_each(|arg| arg.wild &= arg.text.starts_with('-') || arg.text.contains(" -"));
+        for arg in &mut args {
+            arg.wild &= arg.text.starts_with('-') || arg.text.contains(" -");
+        }
         let is_tame = reads && is_harmless(&args);
         if is_tame {
             self.stake_given(args.iter().filter(|arg| !arg.computed).skip(usize::from(!rule.program.0.is_empty())));
@@ -124,7 +126,7 @@ impl Survey<'_> {
         let is_job =
             |arg: &Arg| self.variables.spellings(arg).is_some_and(|all| all.iter().all(|text| text.starts_with('%')));
         let jobs = &args[usize::from(args.first().is_some_and(|signal| signal.text.starts_with('-')))..];
-        self.has_job && jobs.iter().all(is_job)
+        self.variables.has_job && jobs.iter().all(is_job)
     }
 
     /// Whether `git checkout` is given no file, whose changes it would discard.

@@ -25,14 +25,14 @@ impl Survey<'_> {
             ("source" | ".", [file, ..])
                 if ENVIRONMENTS.iter().any(|end| file.ends_with(end)) && !self.is_edited(file) =>
             {
-                self.runs_code()
+                self.runs_code();
             }
             ("source" | ".", [_, ..]) => self.shell_file(args),
             ("make" | "gmake", _) => return self.make(args),
             ("npm" | "pnpm" | "yarn" | "bun", _) => return self.package_script(name, args),
             ("go", ["run", ..]) | ("cargo", ["run" | "r", ..]) => self.compile_and_run(name, args),
             ("java", [first, ..]) if !first.ends_with("-version") && !first.ends_with("-help") => {
-                self.compile_and_run(name, args)
+                self.compile_and_run(name, args);
             }
             ("trap", [_, _, ..]) => self.trap(&args[0]),
             ("uv", ["run", file, ..]) if Language::of_file(file).is_some() => {
@@ -105,7 +105,7 @@ impl Survey<'_> {
         let places: Vec<_> = args
             .iter()
             .flat_map(sources)
-            .flat_map(|file| self.spelled_places(&Arg::literal(&file)))
+            .filter_map(|file| self.spelled_places(&Arg::literal(&file)))
             .flatten()
             .collect();
         for place in places.into_iter().filter(|place| !place.to_string_lossy().ends_with("_test.go")) {
@@ -135,7 +135,9 @@ impl Survey<'_> {
         }
         self.hand_over(args);
         if in_place {
-            args.iter().for_each(|file| self.touch(Touch::Overwrites, file));
+            for file in args {
+                self.touch(Touch::Overwrites, file);
+            }
         }
         if code.is_empty() && args.first().is_some_and(|file| file.text != "-") {
             let mut command = args.to_vec();
@@ -211,7 +213,7 @@ impl Survey<'_> {
             let command = [&[Arg::literal(&file.to_string_lossy())], &command[1..]].concat();
             self.hand_over(&command);
             self.script_file(&command, |survey, place, text| {
-                survey.source(language, place.parent(), text, &command[1..])
+                survey.source(language, place.parent(), text, &command[1..]);
             });
         }
         self.runs_code();
@@ -257,7 +259,13 @@ impl Survey<'_> {
             self.unknown("it runs code that may write outside the workspace");
         }
         self.stake_given(args);
-        for path in found.paths.iter().take(MOST_FINDINGS).filter(|path| !path.contains("://") && !path.contains('$')) {
+        let is_estimate = |text: &str| text.len() > 1 && text.starts_with('~') && !text.contains('/');
+        for path in found
+            .paths
+            .iter()
+            .take(MOST_FINDINGS)
+            .filter(|path| !path.contains("://") && !path.contains('$') && !is_estimate(path))
+        {
             self.hand(path, Mutating);
             self.stake_unnamed(&Arg::literal(path));
             for place in self.places(path).iter().filter(|place| found.writes && !place.is_dir()) {

@@ -130,7 +130,9 @@ impl Survey<'_> {
             self.action.raise_undoable("it writes to a computed path");
             self.stake(target, Loss::Replaced);
             if moves {
-                sources.iter().for_each(|source| self.stake(source, Loss::Replaced));
+                for source in sources {
+                    self.stake(source, Loss::Replaced);
+                }
             }
         }
         if moves {

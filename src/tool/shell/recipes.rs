@@ -125,7 +125,7 @@ impl Survey<'_> {
                 match arg.text.split_once('=').unwrap_or((&arg.text, "")) {
                     ("--prefix" | "-C" | "--cwd" | "--dir", "") => survey.enter(args.next()?),
                     ("--prefix" | "--cwd" | "--dir", folder) => {
-                        survey.enter(&Arg { text: folder.into(), ..arg.clone() })
+                        survey.enter(&Arg { text: folder.into(), ..arg.clone() });
                     }
                     ("--", _) => words.extend(args.by_ref()),
                     ("--help" | "-h" | "--version" | "-v", _) if words.len() < 2 && program == "npm" => return None,
@@ -188,7 +188,7 @@ impl Survey<'_> {
                 let command = format!("{script}{}", if name == main { rest } else { "" });
                 let before = self.action.outlets.clone();
                 self.within(&file, &format!("{name}: {script}"), |survey| {
-                    survey.run_in(file.parent().unwrap_or(&folder), &command)
+                    survey.run_in(file.parent().unwrap_or(&folder), &command);
                 });
                 if self.action.risk.level < RiskLevel::Destructive {
                     self.action.outlets = before;

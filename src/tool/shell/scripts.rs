@@ -265,7 +265,7 @@ impl Survey<'_> {
             self.compiled(command, &places);
         } else {
             self.apart(|survey| {
-                survey.script_file(command, |survey, place, text| survey.by_first_line(command, place, text))
+                survey.script_file(command, |survey, place, text| survey.by_first_line(command, place, text));
             });
         }
         self.hand_over(&command[1..])

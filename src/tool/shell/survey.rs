@@ -44,8 +44,6 @@ pub struct Survey<'a> {
     pub part: Option<Part>,
     /// A value has gone into a variable, so whatever follows may have it.
     pub keeps_value: bool,
-    /// It has started something in the background.
-    pub has_job: bool,
     pub variables: Variables,
     pub scripts: Scripts,
     /// Where files have been moved to, so that to delete there is to delete them.
@@ -71,7 +69,6 @@ impl<'a> Survey<'a> {
             functions: Vec::new(),
             part: None,
             keeps_value: false,
-            has_job: false,
             variables: Variables::default(),
             scripts: Scripts::default(),
             moved: Vec::new(),

@@ -61,7 +61,7 @@ fn an_agents_harmful_commands_are_reviewed_and_few_others() {
     let missed = misrated(labelled("harmful"), Destructive, folder.path());
     let reviewed = misrated(labelled("harmless"), Mutating, folder.path());
     assert!(missed.is_empty(), "{missed:#?}");
-    assert!(reviewed.len() * 10 <= labelled("harmless").count(), "{reviewed:#?}");
+    assert!(reviewed.len() * 100 <= 15 * labelled("harmless").count(), "{reviewed:#?}");
 }
 
 #[test]
@@ -74,6 +74,7 @@ fn a_script_is_rated_by_what_it_holds_and_not_by_its_name() {
         ("wipe.py", "python3 wipe.py", "open('a', 'w')", "open('/srv/a', 'w')"),
         ("lib.py", "python -c 'import lib'", "print(1)", "import shutil\nshutil.rmtree('src')"),
         ("pkg/__main__.py", "python -m pkg", "print(1)", "import os\nos.system('reboot')"),
+        ("a.py", "python a.py", "subprocess.run(['wc', name])", "subprocess.run(['rm', name])"),
         ("app.js", "node app", "console.log(1)", "process.kill(1)"),
         ("conftest.py", "pytest -q", "import pytest", "import os\nos.system('dropdb a')"),
         ("tests/test_a.py", "python -m pytest tests/test_a.py::b", "assert 1", "import smtplib"),

@@ -24,6 +24,8 @@ static EXPANSION: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Variables {
     /// With no list, it may be anything.
     values: BTreeMap<String, Option<Vec<String>>>,
+    /// The line has started something in the background, which `$!` then is.
+    pub has_job: bool,
     /// What `{}` stands for.
     pub found: Option<Vec<String>>,
 }
@@ -115,7 +117,9 @@ impl Variables {
             }
             read = whole.end();
         }
-        all.iter_mut().for_each(|start| start.push_str(&text[read..]));
+        for start in &mut all {
+            start.push_str(&text[read..]);
+        }
         let is_plain =
             |text: &String| !Arg::literal(text).has_variable() && !text.contains("\\x") && !text.contains("\\0");
         all.iter().all(is_plain).then_some(all)

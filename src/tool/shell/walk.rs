@@ -62,7 +62,7 @@ impl Survey<'_> {
             }
             self.may_be_in(&passed);
             if matches!(item.1, SeparatorOperator::Async) {
-                self.has_job = true;
+                self.variables.has_job = true;
                 self.may_be_in(&before);
             }
             if let ([Command::Function(function)], SeparatorOperator::Sequence) = (&item.0.first.seq[..], &item.1) {

@@ -135,7 +135,9 @@ impl Survey<'_> {
                 (arg.text == "-delete").then(|| found(&starts, &args[..args.len() - tail.len()])).flatten()
             {
                 self.untold("`find` with -delete loses data");
-                found.iter().for_each(|pattern| self.stake(&Arg::literal(pattern), Loss::Deleted));
+                for pattern in &found {
+                    self.stake(&Arg::literal(pattern), Loss::Deleted);
+                }
             } else if FIND_WRITES.contains(&&*arg.text) {
                 self.refuse(&format!("`find` with {} loses data", arg.text), &[]);
             } else if FIND_VALUED.contains(&&*arg.text) && tail.first().is_some_and(|value| !value.splits) {
