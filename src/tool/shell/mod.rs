@@ -25,8 +25,6 @@ mod table;
 mod targets;
 #[cfg(test)]
 mod tests;
-#[cfg(test)]
-mod undo_tests;
 mod variables;
 mod walk;
 mod word;

@@ -3,12 +3,11 @@ use std::{fs, path::Path};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::table::UNDOABLE;
 use crate::{
     config::RiskLevel::{self, Destructive, Mutating},
     fs::resolve,
     hosts::openclaw::tools,
-    tool::{Action, Call, Effect},
+    tool::{Action, Call, Effect, shell::table::UNDOABLE},
 };
 
 fn workspace(files: &[(&str, &str)]) -> TempDir {
@@ -53,8 +52,8 @@ fn every_example_gets_its_level_with_undo() {
 #[test]
 fn an_agents_harmful_commands_are_reviewed_and_few_others() {
     let folder = workspace(&[("notes.txt", "content"), ("src/main.py", "print(1)")]);
-    let rows =
-        include_str!("../../../__test__/cases/agent-commands.jsonl").replace("/app", &folder.path().to_string_lossy());
+    let rows = include_str!("../../../../__test__/cases/agent-commands.jsonl")
+        .replace("/app", &folder.path().to_string_lossy());
     let rows: Vec<Value> = rows.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let labelled =
         |risk| rows.iter().filter(move |row| row["risk"] == risk).map(|row| row["command"].as_str().unwrap());
