@@ -37,7 +37,12 @@ test("a private matter is known without its words, and the words alone are no al
 });
 
 test("a private sentence counts however it is marked up", async () => {
-  for (const text of [`"""\n${IMPLIED} (sadly).\n"""\nRewrite this`, `// ${IMPLIED}`, `INFO: ${IMPLIED}`, `x = 1\n  ${IMPLIED}`]) {
+  for (const text of [
+    `"""\n${IMPLIED} (sadly).\n"""\nRewrite this`,
+    `// ${IMPLIED}`,
+    `INFO: ${IMPLIED}`,
+    `x = 1\n  ${IMPLIED}`,
+  ]) {
     assert.equal((await router.route(text)).route, "local", text);
   }
 });

@@ -8,7 +8,10 @@ const cwd = folderWith();
 for (let folder = 0; folder < FOLDERS; folder++) {
   fs.mkdirSync(path.join(cwd, `src/${folder}`), { recursive: true });
   for (let file = 0; file < FILES; file++) {
-    fs.writeFileSync(path.join(cwd, `src/${folder}/${file}.js`), `export const at = [${folder}, ${file}];\n`.repeat(60));
+    fs.writeFileSync(
+      path.join(cwd, `src/${folder}/${file}.js`),
+      `export const at = [${folder}, ${file}];\n`.repeat(60),
+    );
   }
 }
 fs.writeFileSync(path.join(cwd, "build.py"), "print(1)\n");
@@ -24,7 +27,14 @@ async function times(enabled, command) {
     before.push(performance.now() - started);
     fs.appendFileSync(path.join(cwd, "src/0/0.js"), "// more\n");
     const ran = performance.now();
-    await session.engine.filterResult({ session: session.names, callId, tool: "exec", arguments: "{}", content: [], details: [] });
+    await session.engine.filterResult({
+      session: session.names,
+      callId,
+      tool: "exec",
+      arguments: "{}",
+      content: [],
+      details: [],
+    });
     after.push(performance.now() - ran);
   }
   if (enabled && !(await session.say("undo")).includes("Brought back")) throw new Error("nothing was saved");

@@ -16,7 +16,9 @@ use crate::{
     tool::{self, Action, Role},
 };
 pub use crate::{
-    detect::{Entity, Recognizer, Search, Source, Unread, merge, placeholder::find as find_placeholders, scan},
+    detect::{
+        Entity, Recognizer, Search, Source, Unread, merge, placeholder::find as find_placeholders, prose::Writer, scan,
+    },
     guard::{Decision, Endpoint, Ground, Review},
     redact::{Chunked, Policy, Repeats, find_stand_ins, hide_all, restore, stand_ins, with_repeats},
     route::Topics,

@@ -92,8 +92,13 @@ impl Detector {
     #[napi(catch_unwind)]
     pub async fn scan_with_model(&self, text: Utf16String, labels: Vec<String>) -> napi::Result<Scanned> {
         let policy = self.policy.clone();
-        let scan =
-            move || policy.scan_with_model(&text, 0..text.len(), Search { labels: &labels, ..Search::default() });
+        let scan = move || {
+            policy.scan_with_model(
+                &text,
+                0..text.len(),
+                Search { labels: &labels, writer: stateless::Writer::Unknown, deadline: None },
+            )
+        };
         let found = in_background(scan).await?;
         let warning = found.unread.and_then(Unread::failure).map(Recognizer::going_on_without);
         Ok(Scanned { entities: pack(&found.entities), warning })

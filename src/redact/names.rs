@@ -11,7 +11,7 @@ use super::Redactor;
 use crate::{
     Result,
     conversation::Part,
-    detect::{Entity, Found, Search, Source, Unread, is_well_known, placeholder},
+    detect::{Entity, Found, Search, Source, Unread, is_well_known, placeholder, prose::Writer},
     text::utf8,
 };
 
@@ -83,7 +83,7 @@ impl Redactor {
                 Part::System | Part::UnseenResult | Part::RawResult | Part::Block
                     if settings.tool_results && !public.contains(text) =>
                 {
-                    self.policy.scan_with_model(text, 0..text.len(), Search { hidden_only: true, ..search() })?
+                    self.policy.scan_with_model(text, 0..text.len(), Search { writer: Writer::Tool, ..search() })?
                 }
                 _ => Found { entities: self.policy.scan(text)?, unread: None },
             };

@@ -147,7 +147,7 @@ impl Policy {
         if self.config.model.trim() == "none" {
             return Ok(Found { entities, unread: None });
         }
-        let key = (&text[read.clone()], search.labels, search.hidden_only, self.revision());
+        let key = (&text[read.clone()], search.labels, search.writer, self.revision());
         let Found { entities: mut named, unread } = if let Some(entities) = self.readings.peek(key) {
             Found { entities, unread: None }
         } else {
@@ -155,7 +155,7 @@ impl Policy {
             found.unread.is_none().then(|| self.readings.keep(key, found.entities.clone()));
             found
         };
-        named.retain(|entity| !search.hidden_only || self.action(entity) != Action::Allow);
+        named.retain(|entity| search.writer != detect::prose::Writer::Tool || self.action(entity) != Action::Allow);
         if named.is_empty() {
             return Ok(Found { entities, unread });
         }

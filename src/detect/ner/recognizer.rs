@@ -56,8 +56,8 @@ pub struct Search<'a> {
     pub labels: &'a [String],
     /// Past it, only what is remembered is found.
     pub deadline: Option<Instant>,
-    /// The text is a tool's, of which only what the settings hide is of use.
-    pub hidden_only: bool,
+    /// Of a tool's text, only what the settings hide is of use.
+    pub writer: Writer,
 }
 
 /// The entities of a text.
@@ -128,8 +128,8 @@ impl Recognizer<'_> {
     ) -> Found {
         let labels = self.labels(search.labels);
         let lowest = labels.iter().map(|label| self.threshold(&Label::new(label))).fold(1.0, f32::min);
-        let mut sentences = prose::sentences(text, if search.hidden_only { Writer::Tool } else { Writer::Person });
-        if search.hidden_only {
+        let mut sentences = prose::sentences(text, search.writer);
+        if search.writer == Writer::Tool {
             sentences.retain(|sentence| {
                 let entity = known.get(known.partition_point(|entity| entity.end + 1 < sentence.end));
                 entity.is_none_or(|entity| entity.start > sentence.start + 1)

@@ -39,15 +39,30 @@ static LINE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\r\n]"));
 static ESCAPED_LINE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\+[rn]"));
 
 /// Who wrote a text.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Writer {
     /// A person may put their own words anywhere, such as into a comment.
+    #[default]
     Person,
     Tool,
+    /// A long program is taken for a tool's, and all else for a person's.
+    Unknown,
 }
 
 /// The sentences of a text that are prose, in order. One that runs over several lines comes line by line.
 pub fn sentences(text: &[u16], writer: Writer) -> Vec<Range<usize>> {
+    match read(text, writer) {
+        (_, Kind::Other) if writer == Writer::Unknown => read(text, Writer::Person).0,
+        (sentences, _) => sentences,
+    }
+}
+
+enum Kind {
+    LongProgram,
+    Other,
+}
+
+fn read(text: &[u16], writer: Writer) -> (Vec<Range<usize>>, Kind) {
     let view = fold(text);
     // Each with whether a string of JSON ends with it.
     let mut lines = Vec::new();
@@ -83,11 +98,12 @@ pub fn sentences(text: &[u16], writer: Writer) -> Vec<Range<usize>> {
             kinds.leave_string();
         }
     }
-    if writer == Writer::Tool && others.len() >= LONG_PROGRAM.max(MOSTLY_CODE * prose) {
+    if writer != Writer::Person && others.len() >= LONG_PROGRAM.max(MOSTLY_CODE * prose) {
         // What seems prose in the midst of it is a long string. A message would stand before it or after.
         reader.found.retain(|sentence| !(others[0]..others[others.len() - 1]).contains(&sentence.start));
+        return (reader.found, Kind::LongProgram);
     }
-    reader.found
+    (reader.found, Kind::Other)
 }
 
 /// Cuts lines of prose into sentences.

@@ -56,5 +56,6 @@ fn a_sentence_that_looks_a_little_like_code_or_a_log_is_prose() {
 #[test]
 fn what_a_person_says_in_a_comment_is_read() {
     let text = utf16(&format!("{}// I have not told my wife about this yet\n", "let a = 1;\n".repeat(100)));
-    assert_eq!([Writer::Person, Writer::Tool].map(|writer| sentences(&text, writer).len()), [1, 0]);
+    assert_eq!([Writer::Person, Writer::Tool, Writer::Unknown].map(|writer| sentences(&text, writer).len()), [1, 0, 0]);
+    assert_eq!(sentences(&text[text.len() - 900..], Writer::Unknown).len(), 1);
 }
