@@ -6,7 +6,7 @@ import { fail, installTools, isInstalled, ROOT, run, runTool } from "./run.mjs";
 
 // Some versions of npm run `prepare` even with --ignore-scripts.
 if (process.argv.includes("--prepare") && process.env.npm_config_ignore_scripts === "true") process.exit(0);
-if (!isInstalled("cargo")) fail("FogClaw is built with Rust 1.89 or later. Install it from https://rustup.rs");
+if (!isInstalled("cargo")) fail("FogClaw is built with Rust 1.92 or later. Install it from https://rustup.rs");
 
 const release = process.argv.includes("--release");
 run("cargo", ["build", "--locked", ...(release ? ["--release"] : [])]);

@@ -8,8 +8,8 @@ use std::{
 use regex::Regex;
 
 const BASICS: &str = "text label fs error config Error Result";
-const BELOW_THE_ENGINE: &str = "shell models detect conversation tool store audit sandbox redact guard undo route";
-const MAY_USE: [(&str, &str); 23] = [
+const BELOW_THE_ENGINE: &str = "shell models detect document conversation tool store audit sandbox redact guard undo route";
+const MAY_USE: [(&str, &str); 24] = [
     ("text", ""),
     ("label", ""),
     ("fs", ""),
@@ -18,12 +18,13 @@ const MAY_USE: [(&str, &str); 23] = [
     ("shell", ""),
     ("models", ""),
     ("detect", "models"),
+    ("document", "models detect"),
     ("conversation", ""),
     ("tool", "shell"),
     ("store", "shell"),
     ("audit", "shell"),
     ("sandbox", "shell"),
-    ("redact", "detect conversation tool shell store"),
+    ("redact", "detect document conversation tool shell store"),
     ("guard", "tool store"),
     ("undo", "tool store"),
     ("route", "detect models conversation tool store"),

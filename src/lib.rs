@@ -1,7 +1,7 @@
 //! The native half of `FogClaw`, where every decision is made.
 //!
 //! An [`engine::Engine`] has one entry point for each event of a conversation, and alone knows the order of the steps.
-//! The steps are in [`detect`], [`redact`], [`route`], [`tool`], [`guard`] and [`undo`]. What is particular to an agent is in
+//! The steps are in [`detect`], [`document`], [`redact`], [`route`], [`tool`], [`guard`] and [`undo`]. What is particular to an agent is in
 //! [`hosts`], and to a provider in [`protocol`]. [`proxy`], [`cli`] and `node` are front ends.
 //! `docs/architecture.md` says which module may use which.
 
@@ -10,6 +10,7 @@ pub mod cli;
 pub mod config;
 pub mod conversation;
 pub mod detect;
+pub mod document;
 pub mod engine;
 mod error;
 pub mod fs;

@@ -4,6 +4,7 @@
 mod allowlist;
 mod cloud;
 mod guardian;
+mod media;
 mod proxy;
 mod refusal;
 mod router;
@@ -22,6 +23,7 @@ use serde_json::Value;
 
 pub use allowlist::Allowlist;
 pub use guardian::{GuardianSettings, REVIEW_TIMEOUT_MS, RiskLevel};
+pub use media::{Images, MediaSettings};
 pub use proxy::{Provider, ProxySettings};
 pub use refusal::parse;
 pub use router::{PathPattern, RouterSettings, RoutingRule, SandboxSettings, Sensitivity, TextPattern, ToolResults};
@@ -65,6 +67,7 @@ pub struct Config {
     pub router: RouterSettings,
     pub proxy: ProxySettings,
     pub undo: UndoSettings,
+    pub media: MediaSettings,
 }
 
 impl Default for Config {
@@ -91,6 +94,7 @@ impl Default for Config {
             router: RouterSettings::default(),
             proxy: ProxySettings::default(),
             undo: UndoSettings::default(),
+            media: MediaSettings::default(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A graph in ONNX Runtime: integers in, numbers out.
+//! A graph in ONNX Runtime: tokens or pixels in, numbers out.
 
 use std::{
     path::Path,
@@ -58,16 +58,17 @@ impl Output {
 pub struct Graph {
     session: Mutex<Session>,
     inputs: Vec<(String, Option<TensorElementType>)>,
-    output: &'static str,
+    output: String,
 }
 
 impl Graph {
-    /// The graph must have one of the `outputs`. A process keeps the first `runtime` that it is given.
+    /// The graph must have one of the `outputs`, if any are named. A process keeps the first `runtime` that it is given.
     pub fn load(onnx: &Path, runtime: &Path, outputs: &[&'static str]) -> Result<Self, String> {
         let session = open(environment(runtime)?, onnx)
             .map_err(|error| format!("{} is no usable ONNX model: {error}", onnx.display()))?;
-        let has = |name: &&str| session.outputs().iter().any(|output| output.name() == *name);
-        let output = outputs.iter().copied().find(has).ok_or_else(|| {
+        let names = || session.outputs().iter().map(|output| output.name());
+        let named = outputs.iter().copied().find(|name| names().any(|has| has == *name));
+        let output = named.or(names().next().filter(|_| outputs.is_empty())).map(String::from).ok_or_else(|| {
             format!("{} is another kind of model: it has no output `{}`", onnx.display(), outputs.join("` or `"))
         })?;
         let inputs = session.inputs().iter().map(|input| (input.name().into(), input.dtype().tensor_type())).collect();
@@ -80,19 +81,38 @@ impl Graph {
 
     /// Exporters drop the inputs that a graph does not use, so spare ones are left out.
     pub fn run(&self, offered: Vec<Input>) -> Result<Output, String> {
-        let failed = |error: ort::Error| format!("the model failed to run: {error}");
         let mut inputs = Vec::new();
         for input in offered {
             if let Some((name, element)) = self.inputs.iter().find(|(name, _)| name == input.name) {
                 inputs.push((name.as_str(), input.into_value(*element).map_err(failed)?));
             }
         }
+        self.run_on(inputs)
+    }
+
+    /// For a graph whose one input is a batch of pictures.
+    pub fn run_on_pixels(&self, shape: [usize; 4], values: Vec<f32>) -> Result<Output, String> {
+        let name = self.inputs.first().map_or("", |(name, _)| name);
+        self.run_on(vec![(name, Tensor::from_array((shape, values)).map_err(failed)?.into_dyn())])
+    }
+
+    /// What the model's file says under a key.
+    pub fn metadata(&self, key: &str) -> Option<String> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner).metadata().ok()?.custom(key)
+    }
+
+    fn run_on(&self, inputs: Vec<(&str, DynValue)>) -> Result<Output, String> {
         let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
         let outputs = session.run(inputs).map_err(failed)?;
-        let (shape, values) = outputs[self.output].try_extract_tensor::<f32>().map_err(failed)?;
+        let (shape, values) = outputs[self.output.as_str()].try_extract_tensor::<f32>().map_err(failed)?;
         let shape = shape.iter().map(|&size| usize::try_from(size).unwrap_or(0)).collect();
         Ok(Output { shape, values: values.to_vec() })
     }
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "it is for `map_err`")]
+fn failed(error: ort::Error) -> String {
+    format!("the model failed to run: {error}")
 }
 
 fn open(environment: &Environment, onnx: &Path) -> ort::Result<Session> {

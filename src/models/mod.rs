@@ -10,6 +10,7 @@ mod folder;
 mod graph;
 mod hub;
 mod npm;
+mod ocr;
 mod onnx_runtime;
 mod progress;
 mod shelf;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 pub use cache::own as cache_folder;
 pub use files::Files;
 pub use graph::{Graph, Input, Output};
+pub use ocr::{OcrFiles, is_ocr_needed, ocr};
 pub use progress::counter;
 pub use shelf::{Loading, Shelf, Unread};
 pub use vocabulary::Vocabulary;
@@ -34,7 +36,7 @@ pub fn model(model: &str, show_progress: bool) -> Result<PathBuf, String> {
     } else if folder::is_onnx(&path) && path.is_file() {
         folder::complete(path)
     } else if hub::is_id(model) && !folder::is_onnx(&path) {
-        snapshot::model(model, show_progress)
+        snapshot::model(model, snapshot::Layout::Transformers, show_progress)
     } else {
         Err(format!(
             "there is no folder or .onnx file at {}. Name one, or a hub id such as `owner/name`.",
@@ -47,7 +49,7 @@ pub fn model(model: &str, show_progress: bool) -> Result<PathBuf, String> {
 pub fn is_needed(model: &str, installed: Option<&Path>) -> bool {
     let path = cache::expand_home(Path::new(model));
     let is_on_hub = !path.is_dir() && hub::is_id(model) && !folder::is_onnx(&path);
-    (is_on_hub && !snapshot::is_cached(model)) || (installed.is_none() && !onnx_runtime::is_cached())
+    (is_on_hub && !snapshot::is_cached(model, snapshot::Layout::Transformers)) || (installed.is_none() && !onnx_runtime::is_cached())
 }
 
 /// `installed` is the user's own library (setting `ner.runtime`). Returns the shared library.

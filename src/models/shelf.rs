@@ -34,10 +34,12 @@ impl Unread {
 /// A model's name, and the runtime that the user has installed.
 type Source = (String, Option<PathBuf>);
 
+/// Loads a model by its name. It gets the model's files first: without them, the runtime would be downloaded for nothing.
+type Load<T> = fn(&str, &dyn Fn() -> Result<PathBuf, String>) -> Result<T, String>;
+
 /// The models of one kind.
 pub struct Shelf<T> {
-    /// From the paths of the graph and of the runtime.
-    load: fn(&Path, &Path) -> Result<T, String>,
+    load: Load<T>,
     models: Mutex<BTreeMap<Source, Arc<Loading<T>>>>,
 }
 
@@ -50,7 +52,7 @@ pub struct Loading<T> {
 }
 
 impl<T: Send + Sync + 'static> Shelf<T> {
-    pub const fn new(load: fn(&Path, &Path) -> Result<T, String>) -> Self {
+    pub const fn new(load: Load<T>) -> Self {
         Self { load, models: Mutex::new(BTreeMap::new()) }
     }
 
@@ -81,13 +83,10 @@ impl<T: Send + Sync + 'static> Shelf<T> {
         models.insert(source.clone(), loading.clone());
         let (own, load) = (loading.clone(), self.load);
         thread::spawn(move || {
-            let is_downloading = &own.is_downloading;
-            let load = || {
-                // The model first: without one, the runtime would be downloaded for nothing.
-                let (onnx, runtime) = (super::model(&source.0, false)?, super::runtime(source.1.as_deref(), false)?);
-                is_downloading.store(false, Ordering::Relaxed);
-                load(&onnx, &runtime)
+            let runtime = || {
+                super::runtime(source.1.as_deref(), false).inspect(|_| own.is_downloading.store(false, Ordering::Relaxed))
             };
+            let load = std::panic::AssertUnwindSafe(|| load(&source.0, &runtime));
             own.model
                 .get_or_init(|| std::panic::catch_unwind(load).unwrap_or_else(|_| Err("it cannot be loaded".into())));
         });

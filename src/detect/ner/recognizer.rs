@@ -35,7 +35,8 @@ const REMEMBERED_PASSAGES: usize = 100_000;
 /// Models are trained on sentences, so a longer passage costs more for each word and finds no more.
 const PASSAGE: usize = 800;
 
-static MODELS: Shelf<Shared> = Shelf::new(|onnx, runtime| {
+static MODELS: Shelf<Shared> = Shelf::new(|name, runtime| {
+    let (onnx, runtime) = (&crate::models::model(name, false)?, &runtime()?);
     Ok(Shared {
         model: Model::load(onnx, runtime)?,
         found: Cache::new(REMEMBERED_PASSAGES),
