@@ -193,7 +193,7 @@ impl Undo {
     /// Whether all at and below a path was made by the calls of one history, and is as they left it.
     pub fn is_own(&self, history: &str, path: &Path) -> bool {
         let found = self.walk(path, Reach::Everything, Instant::now() + PATIENCE / 10);
-        if found.is_cut_short || !found.closed.is_empty() || found.found.len() > MOST_OWN_PATHS {
+        if found.is_cut_short || !found.closed.is_empty() || !(1..=MOST_OWN_PATHS).contains(&found.found.len()) {
             return false;
         }
         let sql = "SELECT before, after FROM turns JOIN changes ON turn = id WHERE task GLOB ? AND path = ? AND after NOT NULL ORDER BY id";

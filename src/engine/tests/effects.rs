@@ -24,7 +24,7 @@ fn agent(settings: Value, files: &[&str]) -> Agent {
 }
 
 fn guarded() -> Agent {
-    agent(json!({ "guardian": { "enabled": true, "model": "none" } }), &["old"])
+    agent(json!({ "guardian": { "enabled": true, "model": "none" }, "undo": { "enabled": false } }), &["old"])
 }
 
 fn routed(paths: &[&str], files: &[&str]) -> Agent {
