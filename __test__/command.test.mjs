@@ -40,34 +40,30 @@ test("findings are the same in each encoding and with each line end, and redact 
       const { entities } = JSON.parse(fogclaw(["scan", "--json"], { input: save(text) }).stdout);
       const found = entities.map((each) => `${each.line}:${each.column} ${text.slice(each.start, each.end)}`);
       assert.deepEqual(found, ["1:1 ann@example.org", "3:6 bob@example.org"], name);
-      const expected = (name === "UTF-8" ? "" : "\uFEFF") + redact(text).redacted_text;
-      assert.equal(fogclaw(["redact"], { input: save(text) }).stdout, expected, name);
+      const { stdout } = fogclaw(["redact"], { input: save(text), encoding: "buffer" });
+      assert.deepEqual(stdout, save(redact(text).redacted_text), name);
     }
   }
 });
 
 test("a file that cannot be read is named with the cause, and the others are still scanned", () => {
   const cwd = folderWith({
-    "latin1.txt": Buffer.from("caf\xe9 au lait", "latin1"),
-    "cut-off.txt": Buffer.from("café").subarray(0, -1),
+    "cut-off.txt": Buffer.from("é, café").subarray(0, -1),
     "cut-off-16.txt": utf16("\uFEFFab").subarray(0, -1),
     "no-mark.txt": utf16("ann@example.org"),
     "book.xlsx": Buffer.from("504b03041400060008000000210062ee9d68", "hex"),
     "late.txt": `${" ".repeat(2 * CHUNK)}\0`,
-    "folder/a.txt": "",
     "locked.txt": "",
     "good.txt": "ann@example.org",
   });
   fs.chmodSync(path.join(cwd, "locked.txt"), 0);
   const causes = {
     "missing.txt": /No such file/,
-    "latin1.txt": /not UTF-8/,
     "cut-off.txt": /not UTF-8/,
     "cut-off-16.txt": /not UTF-16/,
     "no-mark.txt": /UTF-16 without/,
-    "book.xlsx": /binary/,
+    "book.xlsx": /damaged|binary/,
     "late.txt": /NUL/,
-    folder: /directory/,
     ...(process.getuid?.() ? { "locked.txt": /Permission denied/ } : {}),
   };
   const { status, stdout } = fogclaw(["scan", "--json", ...Object.keys(causes), "good.txt"], { cwd });
@@ -80,6 +76,42 @@ test("a file that cannot be read is named with the cause, and the others are sti
     assert.deepEqual([redacted.status, redacted.stdout], [2, ""]);
     assert.ok(redacted.stderr.includes(file) && cause.test(redacted.stderr), redacted.stderr);
   }
+});
+
+test("a file goes back in the encoding that it came in, also if only its values showed which that is", () => {
+  const table = "name;ssn\r\nJosé Núñez;536228170\r\n";
+  for (const [input, ...flags] of [
+    [Buffer.from(table, "latin1")],
+    [Buffer.from(`${table}\r\n\x80 caf\xe9`, "latin1")],
+    [utf16(`\uFEFF${table}`)],
+    [utf16(table), "--encoding", "utf-16le"],
+    [Buffer.from("93648e718381815b20616e6e406578616d706c652e6f7267", "hex"), "--encoding", "shift_jis"],
+  ]) {
+    const options = { cwd: folderWith(), encoding: "buffer" };
+    const redacted = fogclaw(["redact", "--mapping", "m.json", ...flags], { ...options, input }).stdout;
+    assert.match(redacted.toString().replaceAll("\0", ""), /\[PERSON_1];\[SSN_1]|\[EMAIL_1]/);
+    assert.deepEqual(fogclaw(["restore", "--mapping", "m.json", ...flags], { ...options, input: redacted }).stdout, input);
+  }
+});
+
+test("a folder is walked as ripgrep walks it, but for what an agent would find, and ends with a table", () => {
+  const [cwd, mail] = [folderWith({ ".git/config": "bo@example.org", ".gitignore": ".env\nbuild\n" }), "ann@example.org"];
+  const files = { ".env": "DB_PASSWORD=wrenTide42", "build/a.txt": mail, "docs/a\x1b.md": `${mail} ${mail}`, "b.md": "" };
+  fs.cpSync(folderWith(files), cwd, { recursive: true });
+  const { status, stdout } = fogclaw(["scan", "."], { cwd });
+  const rows = stdout.split("\n\n")[1].trim().split("\n");
+  assert.deepEqual(
+    [status, ...rows.map((row) => row.replace(/ +/g, " "))],
+    [1, "FILE LABEL VALUES", "./.env SECRET 1", "./docs/a?.md EMAIL 2", "(all) EMAIL 2", "(all) SECRET 1"],
+  );
+  assert.deepEqual(JSON.parse(fogclaw(["scan", "--no-ignore", "--json", "."], { cwd }).stdout).counts["./build/a.txt"], { EMAIL: 1 });
+});
+
+test("text that only looks like a placeholder stays text, whichever text of a shared mapping file comes first", () => {
+  const cwd = folderWith();
+  const texts = ["ann@example.org, see [EMAIL_2]", "[EMAIL_1] is not bob@example.org"];
+  const redacted = texts.map((input) => fogclaw(["redact", "--mapping", "m.json"], { cwd, input }).stdout);
+  assert.deepEqual(redacted.map((input) => fogclaw(["restore", "--mapping", "m.json"], { cwd, input }).stdout), texts);
 });
 
 test("many files are listed in the order given", () => {

@@ -10,6 +10,7 @@ import { fieldsOf } from "../dist/plugin/strings.js";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const TINY_MODEL = path.join(ROOT, "__test__/models/gliner-span");
+export const DOCUMENTS = path.join(ROOT, "__test__/documents");
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "fogclaw-test-"));
 process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -48,16 +49,28 @@ export function fogclawInBackground(args, options = {}) {
 /** The ONNX Runtime library, which is downloaded into .cache/ the first time. */
 export function onnxRuntime() {
   const env = { ...process.env, XDG_CACHE_HOME: path.join(ROOT, ".cache") };
-  const { stdout, stderr } = fogclaw(["model", "pull", "--json", TINY_MODEL], { env });
+  const cwd = folderWith({ "fogclaw.config.json": '{ "media": { "ocrModel": "none" } }' });
+  const { stdout, stderr } = fogclaw(["model", "pull", "--json", TINY_MODEL], { cwd, env });
   if (!stdout) throw new Error(stderr);
   return JSON.parse(stdout).runtime;
+}
+
+/** The settings with which pictures are read. */
+export const withOcr = () => ({ media: { ocrModel: path.join(ROOT, ".cache/ocr/rapidocr/models") }, ner: { runtime: onnxRuntime() } });
+
+/** The text that OCR finds in a picture, with nothing hidden. */
+export function textIn(picture) {
+  const cwd = folderWith({ "fogclaw.config.json": JSON.stringify({ ...withOcr(), guardrail_mode: "warn" }) });
+  const { stdout, stderr } = fogclaw(["redact", "--text"], { cwd, input: picture });
+  if (stderr) throw new Error(stderr);
+  return stdout;
 }
 
 /** A small English sentence model, likewise. Its vectors are kept there too. */
 export function topicModel() {
   process.env.XDG_CACHE_HOME = path.join(ROOT, ".cache");
   const router = { enabled: true, local: "local/small", topicModel: "Xenova/all-MiniLM-L6-v2" };
-  const cwd = folderWith({ "fogclaw.config.json": JSON.stringify({ model: "none", router }) });
+  const cwd = folderWith({ "fogclaw.config.json": JSON.stringify({ model: "none", media: { ocrModel: "none" }, router }) });
   const { stdout, stderr } = fogclaw(["model", "pull", "--json"], { cwd });
   if (!stdout) throw new Error(stderr);
   return JSON.parse(stdout).topicModel;
@@ -87,7 +100,7 @@ export class Session {
   ) {
     this.state = state;
     const router = { topicModel: "none", ...settings.router };
-    this.engine = new addon.Engine(json({ model: "none", ...settings, router }), state, host && json(host));
+    this.engine = new addon.Engine(json({ model: "none", media: { ocrModel: "none" }, ...settings, router }), state, host && json(host));
     this.names = key ? { key } : {};
     const chat = { channel: "telegram", id: "1" };
     const facts = { senderIsOwner: true, direct: true, relayed: false, subagent: false, scheduled: false };
@@ -152,7 +165,7 @@ export class Session {
 
   async send(text, id) {
     const chat = { channel: "telegram", id };
-    return changed([text], await this.engine.filterOutbound({ session: this.names, chat, texts: [text] }))[0];
+    return changed([text], (await this.engine.filterOutbound({ session: this.names, chat, texts: [text] })).changes)[0];
   }
 
   end() {

@@ -7,7 +7,7 @@ import http from "node:http";
 import path from "node:path";
 import { after, before, beforeEach, test } from "node:test";
 import zlib from "node:zlib";
-import { fogclaw, fogclawInBackground, folderWith } from "./fixtures.mjs";
+import { DOCUMENTS, fogclaw, fogclawInBackground, folderWith } from "./fixtures.mjs";
 import { Provider } from "./lab/provider.mjs";
 import { FOGCLAW, sendingTo, serve } from "./lab/proxy.mjs";
 
@@ -424,4 +424,13 @@ test("doctor tries the proxy, and fails on one that leaks or does not run", asyn
   assert.deepEqual(await doctor({}, proxy.url), []);
   assert.deepEqual(await doctor({ guardrail_mode: "warn" }, local.url), ["redaction", "proxy"]);
   assert.deepEqual(cloud.requests, []);
+});
+
+test("an attached document reaches the provider as its text, and a picture that was not read not at all", async () => {
+  const block = (type, name) => ({ type, source: { type: "base64", data: fs.readFileSync(path.join(DOCUMENTS, name), "base64") } });
+  const plain = await serve(folderWith(), sendingTo(cloud.url));
+  await conversation({}, plain)([block("document", "slides.pptx"), block("image", "screen.png")]).finally(plain.stop);
+  const [slides, screen] = cloud.requests[0].body.messages[0].content;
+  assert.match(slides.text, /lease starts in spring\n\[EMAIL_1], SSN \[SSN_1]/);
+  assert.match(screen.text, /withheld this picture, because it needs OCR/);
 });

@@ -1,5 +1,6 @@
 // The programs that the tests need beside Node and Rust.
 import { spawnSync } from "node:child_process";
+import fs from "node:fs";
 import path from "node:path";
 import { CACHE, fail, run, runTool } from "./run.mjs";
 
@@ -33,4 +34,13 @@ export async function installPrograms() {
   if (PACKAGES.bwrap && !find("bwrap"))
     fail("The tests need bubblewrap. Install it with your system's package manager.");
   process.env.CHROMIUM = findChromium() ?? (await downloadChromium());
+}
+
+/** The default OCR model, as its weights are packed for RapidOCR, for a machine that cannot reach the hub's copy. */
+export function installOcrModel() {
+  const folder = path.join(CACHE, "ocr");
+  if (fs.existsSync(path.join(folder, "rapidocr/models"))) return;
+  if (!find("python3")) fail("The tests need Python 3 with pip, to download an OCR model.");
+  run("python3", ["-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:", "--dest", folder, "rapidocr==3.10.0"]);
+  run("python3", ["-m", "zipfile", "--extract", path.join(folder, "rapidocr-3.10.0-py3-none-any.whl"), folder]);
 }

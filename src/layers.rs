@@ -8,7 +8,8 @@ use std::{
 use regex::Regex;
 
 const BASICS: &str = "text label fs error config Error Result";
-const BELOW_THE_ENGINE: &str = "shell models detect document conversation tool store audit sandbox redact guard undo route";
+const BELOW_THE_ENGINE: &str =
+    "shell models detect document conversation tool store audit sandbox redact guard undo route";
 const MAY_USE: [(&str, &str); 24] = [
     ("text", ""),
     ("label", ""),

@@ -43,8 +43,13 @@ pub fn explain(arguments: &ExplainArguments, config: &Config, json: bool) -> Res
 }
 
 pub fn evaluate(arguments: &EvaluateArguments, json: bool) -> Result<()> {
-    let own = arguments.cases.as_deref().map(input::read).transpose()?.map(|text| String::from_utf16_lossy(&text));
-    let lines = own.as_deref().unwrap_or(include_str!("reviewer-cases.jsonl")).trim_start_matches('\u{feff}').lines();
+    let own = arguments
+        .cases
+        .as_deref()
+        .map(|file| input::read(file, None))
+        .transpose()?
+        .map(|text| String::from_utf16_lossy(&text));
+    let lines = own.as_deref().unwrap_or(include_str!("reviewer-cases.jsonl")).lines();
     let parse = |(number, line)| {
         serde_json::from_str(line)
             .map_err(|error| Error::Argument(format!("the case on line {number} is wrong: {error}")))

@@ -41,3 +41,14 @@ impl Locked {
 pub fn foreign(file: &Path) -> Error {
     Error::Argument(format!("{} is not a file that `redact --mapping` wrote", file.display()))
 }
+
+const ENCODING_OF: &str = "encoding of ";
+
+/// Under which the file notes what a text was saved as, whose redacted copy is ASCII and has this CRC-32.
+pub fn encoding_key(checksum: u32) -> String {
+    format!("{ENCODING_OF}{checksum:08x}")
+}
+
+pub fn is_encoding_key(key: &str) -> bool {
+    key.starts_with(ENCODING_OF)
+}

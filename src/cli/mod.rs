@@ -1,10 +1,13 @@
 //! The standalone `fogclaw` command. [`run`] parses the arguments, and each subcommand has a module.
 //!
-//! `input` turns bytes into text, and `chunks` scans that part by part for `scan` and `redact`.
+//! `input` and `documents` turn bytes into text, and `chunks` scans that part by part for `scan` and `redact`.
 
 mod chunks;
 mod destination;
 mod doctor;
+mod documents;
+mod encoding;
+mod folder;
 mod guard;
 mod in_host;
 mod input;
@@ -45,7 +48,7 @@ const CLEAN: u8 = 0;
 const FOUND: u8 = 1;
 const FAILED: u8 = 2;
 
-/// Keeps personal data and secrets from an agent's model, and finds, hides and restores them in text files.
+/// Keeps personal data and secrets from an agent's model, and finds, hides and restores them in files.
 #[derive(Parser)]
 #[command(
     name = "fogclaw",
@@ -53,7 +56,9 @@ const FAILED: u8 = 2;
     after_help = format!("Examples:
   fogclaw run -- claude
   fogclaw scan .env notes.md
+  fogclaw scan ~/Documents
   git diff | fogclaw scan
+  fogclaw redact --text contract.pdf
   fogclaw redact app.log --mapping values.json > clean.log
   fogclaw restore clean.log --mapping values.json
   fogclaw explain 'git reset --hard'

@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Download the names model, the router's topic model and ONNX Runtime, unless they are here already, and print their paths
+    /// Download the models for names, topics and OCR, and ONNX Runtime, unless they are here already, and print their paths
     Pull {
         /// The names model: a Hugging Face id, a folder or an .onnx file [default: the setting `model`]
         model: Option<String>,
@@ -30,10 +30,13 @@ pub fn run(Command::Pull { model, runtime }: &Command, mut config: Config, json:
     if json {
         return Ok(format!("{}\n", json!(pulled)));
     }
-    let Pulled { model, topic_model, runtime } = pulled;
+    let Pulled { model, topic_model, ocr_model, runtime, warning } = pulled;
+    let warning = warning.map(|warning| warning + "\n");
     if runtime.is_none() {
-        return Ok("`model` is \"none\", so only rules run and there is nothing to download.\n".into());
+        return Ok(warning
+            .unwrap_or_else(|| "`model` is \"none\", so only rules run and there is nothing to download.\n".into()));
     }
-    let lines = [("Model:  ", model), ("Topics: ", topic_model), ("Runtime:", runtime)].into_iter();
-    Ok(lines.filter_map(|(name, path)| Some(format!("{name} {}\n", path?.display()))).collect())
+    let lines =
+        [("Model:  ", model), ("Topics: ", topic_model), ("OCR:    ", ocr_model), ("Runtime:", runtime)].into_iter();
+    Ok(lines.filter_map(|(name, path)| Some(format!("{name} {}\n", path?.display()))).chain(warning).collect())
 }

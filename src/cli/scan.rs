@@ -1,10 +1,11 @@
 //! The `scan` subcommand.
 
 use std::{
-    io::{self, IsTerminal},
+    io::{self, Cursor, IsTerminal, Read},
     path::{Path, PathBuf},
 };
 
+use encoding_rs::{Encoding, UTF_8};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -12,18 +13,26 @@ use serde_json::{Value, json};
 
 use super::{
     CLEAN, FAILED, FOUND, chunks,
+    documents::{self, Opened},
+    encoding::Named,
+    folder::{self, Counts},
     input::{self, Reader},
     position::Position,
     print, progress,
 };
-use crate::{Result, config::Action, engine::stateless::Policy, label::Label};
+use crate::{
+    Result,
+    config::Action,
+    engine::stateless::{Kind, Policy},
+    label::Label,
+};
 
 /// How many small files each core gets before their findings are printed.
 const FILES_PER_CORE: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Text files, or - for standard input
+    /// Texts, documents, pictures and folders, or - for standard input
     #[arg(default_value = input::STANDARD_INPUT)]
     files: Vec<PathBuf>,
     /// Also list what the policy lets pass, such as dates and private addresses (--json always does)
@@ -32,6 +41,11 @@ pub struct Arguments {
     /// Print the values too. Not for CI, whose logs others read
     #[arg(long)]
     show_values: bool,
+    /// In a folder, also read what .gitignore and .ignore name
+    #[arg(long)]
+    no_ignore: bool,
+    #[command(flatten)]
+    named: Named,
 }
 
 #[derive(Serialize)]
@@ -48,15 +62,18 @@ struct Finding {
 }
 
 pub fn run(arguments: &Arguments, policy: &Policy, json: bool) -> Result<u8> {
-    let files: Vec<_> = arguments.files.iter().map(|file| (file.as_path(), input::size(file))).collect();
+    let listed =
+        |path: &PathBuf| if path.is_dir() { folder::files(path, arguments.no_ignore) } else { vec![Ok(path.clone())] };
+    let listed: Vec<_> = arguments.files.iter().flat_map(listed).collect();
+    let files: Vec<_> = listed.iter().flatten().map(|file| (file.as_path(), input::size(file))).collect();
     // The bar would overwrite JSON, which is one line.
     let bar = if json && io::stdout().is_terminal() {
         ProgressBar::hidden()
     } else {
         progress::bar(files.iter().map(|(_, size)| *size).sum())
     };
-    let job = Job { policy, bar: &bar, show_values: arguments.show_values };
-    let mut report = Report { arguments, json, bar: &bar, listed: 0, hidden: 0, errors: Vec::new() };
+    let job = Job { policy, bar: &bar, show_values: arguments.show_values, encoding: arguments.named.encoding };
+    let mut report = Report { arguments, json, bar: &bar, listed: 0, hidden: Counts::new(), errors: Vec::new() };
     print(if json { r#"{"entities":["# } else { "" })?;
 
     // A large file keeps every core busy by itself.
@@ -69,24 +86,41 @@ pub fn run(arguments: &Arguments, policy: &Policy, json: bool) -> Result<u8> {
             continue;
         }
         let scanned: Vec<_> = batch.par_iter().map(|(file, _)| (file, job.collect(file))).collect();
-        for (file, findings) in scanned {
-            let outcome = findings.and_then(|findings| report.list(&findings));
+        for (file, (findings, outcome)) in scanned {
+            let outcome = report.list(&findings).and(outcome);
             report.close(file, outcome);
         }
     }
-    report.finish()
+    let inputs = listed.len();
+    listed.into_iter().filter_map(Result::err).for_each(|(folder, fault)| report.close(&folder, Err(fault)));
+    report.finish(inputs)
 }
 
 struct Job<'a> {
     policy: &'a Policy,
     bar: &'a ProgressBar,
     show_values: bool,
+    encoding: Option<&'static Encoding>,
 }
 
 impl Job<'_> {
-    fn scan(&self, file: &Path, mut take: impl FnMut(Vec<Finding>) -> Result<()>) -> Result<()> {
+    /// Of a document that has an unreadable part, the findings in the rest come before the error.
+    fn scan(&self, file: &Path, take: impl FnMut(Vec<Finding>) -> Result<()>) -> Result<()> {
+        let opened = Opened::new(file, self.encoding.is_some())?;
+        if opened.kind == Kind::Text {
+            return self.scan_text(Reader::new(file, self.bar.wrap_read(opened.bytes), self.encoding), take);
+        }
+        let content = opened.content(&self.policy.config);
+        self.bar.inc(input::size(file).unwrap_or_default());
+        let content = content?;
+        self.scan_text(Reader::new(file, Cursor::new(content.text.replace('\0', " ")), Some(UTF_8)), take)?;
+        content.gaps.first().map_or(Ok(()), |gap| Err(documents::unread(file, gap)))
+    }
+
+    fn scan_text(&self, mut reader: Reader<impl Read>, mut take: impl FnMut(Vec<Finding>) -> Result<()>) -> Result<()> {
+        let file = reader.path;
         let (mut position, find) = (Position::START, |text: &[u16]| self.policy.scan(text));
-        chunks::scan(&mut Reader::new(file, self.bar.wrap_read(input::open(file)?)), &find, |part| {
+        chunks::scan(&mut reader, &find, |part| {
             let mut counted = part.range.start;
             let findings = part.entities.into_iter().map(|entity| {
                 position.advance(&part.text[counted..entity.start]);
@@ -108,13 +142,13 @@ impl Job<'_> {
         })
     }
 
-    fn collect(&self, file: &Path) -> Result<Vec<Finding>> {
+    fn collect(&self, file: &Path) -> (Vec<Finding>, Result<()>) {
         let mut all = Vec::new();
-        self.scan(file, |findings| {
+        let outcome = self.scan(file, |findings| {
             all.extend(findings);
             Ok(())
-        })?;
-        Ok(all)
+        });
+        (all, outcome)
     }
 }
 
@@ -124,20 +158,22 @@ struct Report<'a> {
     json: bool,
     bar: &'a ProgressBar,
     listed: usize,
-    hidden: usize,
+    hidden: Counts,
     errors: Vec<Value>,
 }
 
 impl Report<'_> {
     fn list(&mut self, findings: &[Finding]) -> Result<()> {
-        self.hidden += findings.iter().filter(|found| found.action.hides()).count();
+        for found in findings.iter().filter(|found| found.action.hides()) {
+            *self.hidden.entry(found.file.clone()).or_default().entry(found.label.clone()).or_default() += 1;
+        }
         let mut text = String::new();
         for found in findings.iter().filter(|found| self.json || self.arguments.all || found.action != Action::Allow) {
             let line = if self.json {
                 format!("{}{}", if self.listed == 0 { "" } else { "," }, json!(found))
             } else {
                 let value = found.text.as_ref().map(|text| format!(" {}", json!(text))).unwrap_or_default();
-                format!("{}:{}:{}: {}{value}\n", found.file, found.line, found.column, found.label)
+                format!("{}:{}:{}: {}{value}\n", folder::shown(&found.file), found.line, found.column, found.label)
             };
             text.push_str(&line);
             self.listed += 1;
@@ -147,22 +183,25 @@ impl Report<'_> {
 
     fn close(&mut self, file: &Path, outcome: Result<()>) {
         if let Err(error) = outcome {
-            self.bar.suspend(|| eprintln!("{error}"));
+            self.bar.suspend(|| eprintln!("{}", folder::shown(&error.to_string())));
             self.errors.push(json!({ "file": file.to_string_lossy(), "error": error.to_string() }));
         }
     }
 
-    fn finish(self) -> Result<u8> {
+    fn finish(self, inputs: usize) -> Result<u8> {
         self.bar.finish_and_clear();
+        let hidden: usize = self.hidden.values().flat_map(|labels| labels.values()).sum();
+        let has_folder = self.arguments.files.iter().any(|path| path.is_dir());
         if self.json {
-            print(&format!("],\"errors\":{}}}\n", json!(self.errors)))?;
+            let counts = if has_folder { format!(",\"counts\":{}", json!(self.hidden)) } else { String::new() };
+            print(&format!("],\"errors\":{}{counts}}}\n", json!(self.errors)))?;
         } else {
-            let inputs = self.arguments.files.len();
-            eprintln!("{} to hide in {} of {inputs} inputs read.", self.hidden, inputs - self.errors.len());
+            print(&if has_folder && hidden > 0 { folder::table(&self.hidden) } else { String::new() })?;
+            eprintln!("{hidden} to hide in {} of {inputs} inputs read.", inputs - self.errors.len());
         }
         Ok(if !self.errors.is_empty() {
             FAILED
-        } else if self.hidden > 0 {
+        } else if hidden > 0 {
             FOUND
         } else {
             CLEAN

@@ -14,6 +14,13 @@ impl Default for MediaSettings {
     }
 }
 
+impl MediaSettings {
+    /// The OCR model, if pictures are to be painted.
+    pub fn ocr_model_in_use(&self) -> Option<&str> {
+        Some(self.ocr_model.trim()).filter(|model| *model != "none" && self.images == Images::Redact)
+    }
+}
+
 /// A picture that is sent has lost its metadata, except with [`Self::Allow`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

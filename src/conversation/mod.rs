@@ -103,6 +103,26 @@ impl Change {
     }
 }
 
+/// A picture or a document in a request.
+#[napi(object)]
+#[derive(Clone, Debug, Default)]
+pub struct Attachment {
+    /// Its bytes, as base64.
+    pub data: String,
+    /// That of its file.
+    pub name: Option<String>,
+}
+
+/// What a model gets in the place of the [`Attachment`] at `index`.
+#[napi(discriminant = "kind", discriminant_case = "camelCase")]
+#[derive(Clone, Debug)]
+pub enum Replacement {
+    /// A document's text, or why it was withheld.
+    Text { index: u32, text: Utf16 },
+    /// Another picture, as base64.
+    Picture { index: u32, data: String, media_type: String },
+}
+
 /// A call in a model's reply, which its client is to run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ToolUse {

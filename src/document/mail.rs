@@ -13,8 +13,11 @@ pub(super) fn is_one(start: &[u8]) -> bool {
         Regex::new(r"(?i-u)\A(?:\xEF\xBB\xBF)?(?:[a-z][\w.-]*:.*\n(?:[ \t].*\n)*)+").expect("the tests run it")
     });
     static SIGNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [r"(?im-u)^(?:\xEF\xBB\xBF)?(?:from|received):", r"(?im-u)^(?:mime-version|content-type|content-transfer-encoding|received):|=\?[\w-]+\?[bq]\?"]
-            .map(|sign| Regex::new(sign).expect("the tests run it"))
+        [
+            r"(?im-u)^(?:\xEF\xBB\xBF)?(?:from|received):",
+            r"(?im-u)^(?:mime-version|content-type|content-transfer-encoding|received):|=\?[\w-]+\?[bq]\?",
+        ]
+        .map(|sign| Regex::new(sign).expect("the tests run it"))
     });
     HEADERS.find(start).is_some_and(|headers| SIGNS.iter().all(|sign| sign.is_match(headers.as_bytes())))
 }
@@ -65,7 +68,9 @@ fn of_message(message: &Message, ocr: Ocr, depth: usize) -> Result<Content, Unre
             _ if part.is_encoding_problem && part.attachment_name().is_some() => Err(Unreadable::Damaged("attachment")),
             PartType::Text(text) if part.attachment_name().is_some() => Ok(text.to_string().into()),
             PartType::Text(text) => Ok(wraps::joined(text).into()),
-            PartType::Html(html) => Ok(html_to_text(&html.replace("</td>", "\t</td>").replace("</tr>", "<br></tr>")).into()),
+            PartType::Html(html) => {
+                Ok(html_to_text(&html.replace("</td>", "\t</td>").replace("</tr>", "<br></tr>")).into())
+            }
             PartType::Message(inner) => of_message(inner, ocr, depth + 1),
             PartType::Binary(bytes) | PartType::InlineBinary(bytes) => read_within(bytes, ocr, depth + 1),
         };

@@ -14,11 +14,17 @@ mod sheet;
 mod tests;
 mod wraps;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{
+    fs::File,
+    io::{self, Read},
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
+    str::Utf8Error,
+};
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 pub use ocr::{Ocr, Seen};
-pub use picture::{Encoded, Picture};
+pub use picture::Picture;
 
 use crate::text::MAX_UNITS;
 
@@ -51,13 +57,32 @@ impl Kind {
             _ if start.trim_ascii_start().starts_with(b"%PDF-") => Self::Pdf,
             _ if mail::is_one(start) => Self::Mail,
             // A text may begin like another format, as a table with the column BMI does.
-            _ if !start.contains(&0) && start.iter().filter(|byte| is_control(byte)).count() * 50 <= start.len() => Self::Text,
+            _ if !start.contains(&0) && start.iter().filter(|byte| is_control(byte)).count() * 50 <= start.len() => {
+                Self::Text
+            }
             _ if start.starts_with(b"PK\x03\x04") => Self::Zip,
             Some(kind) if kind.matcher_type() == infer::MatcherType::Image => Self::Picture,
-            Some(kind) if matches!(kind.matcher_type(), infer::MatcherType::Audio | infer::MatcherType::Video) => Self::Recording,
+            Some(kind) if matches!(kind.matcher_type(), infer::MatcherType::Audio | infer::MatcherType::Video) => {
+                Self::Recording
+            }
             _ => Self::Unknown,
         }
     }
+}
+
+/// So much of a file's start as tells its [`Kind`].
+pub fn start_of(file: &Path) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(file)?.take(TELLING_BYTES as u64).read_to_end(&mut start).map(|_| start)
+}
+
+/// All of a file, unless it is past the limit.
+pub fn load(file: &Path) -> Result<Vec<u8>, Unreadable> {
+    let closed = |error: io::Error| Unreadable::Closed(error.kind());
+    if file.metadata().map_err(closed)?.len() > MOST_BYTES as u64 {
+        return Err(Unreadable::TooLarge("256 MB"));
+    }
+    std::fs::read(file).map_err(closed)
 }
 
 /// Why a file has not been read. None of these holds any of its content.
@@ -65,6 +90,8 @@ impl Kind {
 pub enum Unreadable {
     #[error("it is encrypted. Save a copy without a password")]
     Encrypted,
+    #[error("it cannot be opened ({0})")]
+    Closed(io::ErrorKind),
     #[error("it is a damaged {0}")]
     Damaged(&'static str),
     #[error("it is {0}, which FogClaw cannot read")]
@@ -123,7 +150,7 @@ fn read_within(bytes: &[u8], ocr: Ocr, depth: usize) -> Result<Content, Unreadab
     match Kind::of(bytes) {
         _ if bytes.len() > MOST_BYTES => Err(Unreadable::TooLarge("256 MB")),
         _ if depth > 8 => Err(Unreadable::TooLarge("8 files inside one another")),
-        Kind::Text => Ok(encoding_of(bytes).decode(bytes).0.into_owned().into()),
+        Kind::Text => Ok(encoding_of(bytes, true).decode(bytes).0.into_owned().into()),
         Kind::Pdf => pdf::read(bytes, ocr),
         Kind::Zip => office::read(bytes, ocr, depth),
         Kind::Mail => mail::read(bytes, ocr, depth),
@@ -133,17 +160,21 @@ fn read_within(bytes: &[u8], ocr: Ocr, depth: usize) -> Result<Content, Unreadab
 }
 
 /// The encoding of a text without a byte order mark. What is not UTF-8 is mostly from Excel or Notepad.
-pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    // A piece of a text may end within a character.
-    if str::from_utf8(bytes).is_err_and(|fault| fault.error_len().is_some()) { WINDOWS_1252 } else { UTF_8 }
+/// Unless it `is_whole`, it may end within a character.
+pub fn encoding_of(bytes: &[u8], is_whole: bool) -> &'static Encoding {
+    let is_wrong =
+        |fault: Utf8Error| fault.error_len().is_some() || (is_whole && bytes[..fault.valid_up_to()].is_ascii());
+    if str::from_utf8(bytes).is_err_and(is_wrong) { WINDOWS_1252 } else { UTF_8 }
 }
 
 fn unknown(bytes: &[u8]) -> Unreadable {
     let stream: Vec<_> = "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes).collect();
     match infer::get(bytes) {
         _ if memchr::memmem::find(bytes, &stream).is_some() && bytes.starts_with(b"\xD0\xCF") => Unreadable::Encrypted,
-        _ if bytes.starts_with(b"\xD0\xCF") => Unreadable::Unknown("an Office file in the old format (.doc, .xls, .ppt or .msg)".into()),
+        _ if bytes.starts_with(b"\xD0\xCF") => {
+            Unreadable::Unknown("an Office file in the old format (.doc, .xls, .ppt or .msg)".into())
+        }
         Some(kind) => Unreadable::Unknown(format!("a .{} file", kind.extension())),
-        None => Unreadable::Unknown("binary (it holds NUL bytes) or UTF-16 without a byte order mark".into()),
+        None => Unreadable::Unknown("binary, or UTF-16 without a byte order mark".into()),
     }
 }

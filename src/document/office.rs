@@ -55,7 +55,13 @@ pub(super) fn read(bytes: &[u8], ocr: Ocr, depth: usize) -> Result<Content, Unre
     names.sort_by(|(one, _), (other, _)| (one.len(), one).cmp(&(other.len(), other)));
     for part in PARTS {
         let is_file = part.starts_with('/');
-        let is_one = |name: &str| if is_file { name.contains(part) && !name.ends_with('/') } else { name.starts_with(part) && !name.contains("_rels") };
+        let is_one = |name: &str| {
+            if is_file {
+                name.contains(part) && !name.ends_with('/')
+            } else {
+                name.starts_with(part) && !name.contains("_rels")
+            }
+        };
         for (_, index) in names.iter().filter(|(name, _)| is_one(name)) {
             let (entry, mut unpacked) = (archive.by_index(*index).map_err(fault)?, Vec::new());
             // An entry may lie about its size.

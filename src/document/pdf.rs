@@ -3,8 +3,8 @@
 use hayro::{
     PixmapSettings, RenderCache, RenderSettings,
     hayro_interpret::{
-        BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache, InterpreterSettings,
-        SoftMask, TransformExt,
+        BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
+        InterpreterSettings, SoftMask, TransformExt,
         font::{Glyph, GlyphRun},
         hayro_cmap::BfString,
         interpret_page,
@@ -31,7 +31,9 @@ pub(super) fn read(bytes: &[u8], ocr: Ocr) -> Result<Content, Unreadable> {
         LoadPdfError::Invalid => Unreadable::Damaged("PDF"),
     })?;
     // A reader repairs a file that was cut off, and would give us the rest as if it were all.
-    if pdf.pages().is_empty() || memchr::memmem::rfind(&bytes[bytes.len().saturating_sub(64 << 10)..], b"%%EOF").is_none() {
+    if pdf.pages().is_empty()
+        || memchr::memmem::rfind(&bytes[bytes.len().saturating_sub(64 << 10)..], b"%%EOF").is_none()
+    {
         return Err(Unreadable::Damaged("PDF"));
     }
     if pdf.pages().len() > MOST_PAGES {
@@ -43,7 +45,11 @@ pub(super) fn read(bytes: &[u8], ocr: Ocr) -> Result<Content, Unreadable> {
         let (width, height) = page.render_dimensions();
         let (area, mut drawn) = (Rect::new(0.0, 0.0, width.into(), height.into()), Drawn::default());
         let start = page.initial_transform(true).to_kurbo();
-        interpret_page(page, &mut Context::new(start, area, &cache, pdf.xref(), InterpreterSettings::default()), &mut drawn);
+        interpret_page(
+            page,
+            &mut Context::new(start, area, &cache, pdf.xref(), InterpreterSettings::default()),
+            &mut drawn,
+        );
         if drawn.most_pixels > MOST_PIXELS {
             return Err(Unreadable::TooLarge("210 million pixels in a picture"));
         }
@@ -77,7 +83,8 @@ fn scanned<'a>(page: &'a Page<'a>, drawn: &Drawn, ocr: Ocr) -> Result<String, Un
     let (width, height) = page.render_dimensions();
     let scale = PIXELS / width.max(height);
     let size = PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE };
-    let pixels = hayro::render(page, &RenderCache::new(), &InterpreterSettings::default(), &RenderSettings::default(), &size);
+    let pixels =
+        hayro::render(page, &RenderCache::new(), &InterpreterSettings::default(), &RenderSettings::default(), &size);
     let picture = Picture::of_rgba(pixels.width().into(), pixels.height().into(), pixels.data_as_u8_slice());
     let is_new = |[x, y]: [f32; 2]| {
         let point = Point::new((x / scale).into(), (y / scale).into());
@@ -123,7 +130,8 @@ impl Drawn {
     fn add(&mut self, letter: &str, start: Point, end: Point, size: Vec2) {
         let em = size.hypot().max(f64::EPSILON);
         // How far on and how far off a line's end the letter stands, in font sizes.
-        let offset = |line: &Line| ((start - line.end).dot(size) / (em * em), (start - line.end).cross(size).abs() / (em * em));
+        let offset =
+            |line: &Line| ((start - line.end).dot(size) / (em * em), (start - line.end).cross(size).abs() / (em * em));
         let follows = |line: &Line| matches!(offset(line), (-1.0.., ..0.5));
         // A form draws its labels first, and what was filled in later.
         let is_label = |line: &Line| line.text.trim_end().ends_with(':') && follows(line);
@@ -165,8 +173,10 @@ impl Device<'_> for Drawn {
                 Some(BfString::String(letters)) => letters,
                 None => char::REPLACEMENT_CHARACTER.into(),
             };
-            let is_nameless = |letter: char| matches!(letter, '\0'..='\u{8}' | '\u{e000}'..='\u{efff}' | char::REPLACEMENT_CHARACTER);
-            (self.letters, self.nameless) = (self.letters + 1, self.nameless + usize::from(letter.contains(is_nameless)));
+            let is_nameless =
+                |letter: char| matches!(letter, '\0'..='\u{8}' | '\u{e000}'..='\u{efff}' | char::REPLACEMENT_CHARACTER);
+            (self.letters, self.nameless) =
+                (self.letters + 1, self.nameless + usize::from(letter.contains(is_nameless)));
             let width = match &**glyph {
                 Glyph::Outline(glyph) => glyph.advance_width(),
                 Glyph::Type3(glyph) => glyph.advance_width(),
@@ -179,7 +189,8 @@ impl Device<'_> for Drawn {
     fn draw_image(&mut self, image: Image<'_, '_>, props: ImageDrawProps<'_>) {
         let (width, height) = (image.width(), image.height());
         self.most_pixels = self.most_pixels.max(u64::from(width) * u64::from(height));
-        self.has_picture |= props.transform.determinant().abs() * f64::from(width) * f64::from(height) > SMALLEST_PICTURE;
+        self.has_picture |=
+            props.transform.determinant().abs() * f64::from(width) * f64::from(height) > SMALLEST_PICTURE;
     }
 
     fn draw_path(&mut self, path: &BezPath, _: DrawProps<'_>, _: &DrawMode) {

@@ -48,7 +48,8 @@ impl Picture {
             let mut image = DynamicImage::from_decoder(decoder).map_err(fault)?;
             image.apply_orientation(orientation);
             if image.has_alpha() {
-                return Self::of_rgba(image.width(), image.height(), &image.into_rgba8()).ok_or(Unreadable::Damaged("picture"));
+                return Self::of_rgba(image.width(), image.height(), &image.into_rgba8())
+                    .ok_or(Unreadable::Damaged("picture"));
             }
             Ok(Self { pixels: image.into_rgb8(), is_photo: format == ImageFormat::Jpeg })
         })
@@ -64,9 +65,20 @@ impl Picture {
         Some(Self { pixels: RgbImage::from_raw(width, height, rgb)?, is_photo: false })
     }
 
+    /// One that shows a line of ASCII, to try a model on.
+    pub fn of_words(words: &str) -> Self {
+        let letters = DynamicImage::from(lettering(words)).into_rgb8();
+        let mut pixels = RgbImage::new(letters.width() + 80, 160);
+        image::imageops::replace(&mut pixels, &letters, 40, 64);
+        Self { pixels, is_photo: false }
+    }
+
     /// An icon, a bullet or a line.
-    pub(super) fn is_too_small_for_text(bytes: &[u8]) -> bool {
-        let size = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok().and_then(|reader| reader.into_dimensions().ok());
+    pub fn is_too_small_for_text(bytes: &[u8]) -> bool {
+        let size = ImageReader::new(Cursor::new(bytes))
+            .with_guessed_format()
+            .ok()
+            .and_then(|reader| reader.into_dimensions().ok());
         size.is_some_and(|(width, height)| width.min(height) < 8 || width.max(height) < 64)
     }
 
@@ -78,15 +90,23 @@ impl Picture {
         }
     }
 
-    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, clippy::cast_precision_loss, reason = "pixels, within the picture")]
+    #[expect(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        clippy::cast_precision_loss,
+        reason = "pixels, within the picture"
+    )]
     fn cover(&mut self, strip: &Strip, label: &GrayImage) {
         // Letters may be narrowed by a third before they shrink.
         let (width, height) = (label.width() as f32, label.height() as f32);
         let down = (strip.height / height).min(1.5 * strip.length / width);
         let across = down.min(strip.length / width);
         let (width, height) = ((width * across).max(1.0), (height * down).max(1.0));
-        let label = DynamicImage::from(label.clone()).resize_exact(width as u32, height as u32, image::imageops::Triangle).into_luma8();
-        let corners = [(0.0, 0.0), (strip.length, 0.0), (0.0, strip.height), (strip.length, strip.height)].map(|(x, y)| strip.at(x, y));
+        let label = DynamicImage::from(label.clone())
+            .resize_exact(width as u32, height as u32, image::imageops::Triangle)
+            .into_luma8();
+        let corners = [(0.0, 0.0), (strip.length, 0.0), (0.0, strip.height), (strip.length, strip.height)]
+            .map(|(x, y)| strip.at(x, y));
         let span = |axis: usize, most: u32| {
             let along = corners.map(|corner| corner[axis].max(0.0) as u32);
             along.into_iter().min().unwrap_or(0)..(along.into_iter().max().unwrap_or(0) + 1).min(most)
@@ -106,12 +126,17 @@ impl Picture {
     /// As a file that has no metadata. The same pixels give the same bytes, so a provider's cache lasts.
     pub fn encode(self) -> Result<Encoded, Unreadable> {
         let (image, mut bytes) = (DynamicImage::from(self.pixels), Vec::new());
-        if !self.is_photo && image.write_to(Cursor::new(&mut bytes), ImageFormat::Png).is_ok() && bytes.len() <= MOST_SENT_BYTES {
+        if !self.is_photo
+            && image.write_to(Cursor::new(&mut bytes), ImageFormat::Png).is_ok()
+            && bytes.len() <= MOST_SENT_BYTES
+        {
             return Ok(Encoded { bytes, media_type: "image/png" });
         }
         for quality in [QUALITY, QUALITY - 25] {
             bytes.clear();
-            image.write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, quality)).or(Err(Unreadable::TooLarge("65,535 pixels on a side")))?;
+            image
+                .write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, quality))
+                .or(Err(Unreadable::TooLarge("65,535 pixels on a side")))?;
             if bytes.len() <= MOST_SENT_BYTES {
                 break;
             }
@@ -123,7 +148,8 @@ impl Picture {
 /// White on black.
 #[expect(clippy::cast_possible_truncation, reason = "a label has a few letters")]
 fn lettering(label: &str) -> GrayImage {
-    let letters: Vec<_> = label.chars().filter_map(|letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size32)).collect();
+    let letters: Vec<_> =
+        label.chars().filter_map(|letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size32)).collect();
     let (width, height) = letters.first().map_or((1, 1), |letter| (letter.width(), letter.height()));
     GrayImage::from_fn((width * letters.len().max(1)) as u32, height as u32, |x, y| {
         let ink = letters.get(x as usize / width).and_then(|letter| letter.pixel(x as usize % width, y as usize));

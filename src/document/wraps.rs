@@ -52,15 +52,25 @@ fn joint(before: &str, after: &str) -> Option<&'static str> {
         found.into_iter().find(|entity| entity.start < at && entity.end > at + joint.len())
     };
     let touches = |range: Range<usize>| range.start <= at + 1 && range.end >= at;
-    let is_whole = || detect::scan(&utf16(&[before, "\n", after].concat())).iter().any(|entity| touches(entity.range()) && !entity.routine && entity.label.as_str() != "PERSON" && entity.label.as_str() != "PHONE");
-    let is_cut = last.ends_with(['-', '_']) || (last.ends_with('.') && before.trim_end_matches(last).trim_end().ends_with(':'));
+    let is_whole = || {
+        detect::scan(&utf16(&[before, "\n", after].concat())).iter().any(|entity| {
+            touches(entity.range())
+                && !entity.routine
+                && entity.label.as_str() != "PERSON"
+                && entity.label.as_str() != "PHONE"
+        })
+    };
+    let is_cut =
+        last.ends_with(['-', '_']) || (last.ends_with('.') && before.trim_end_matches(last).trim_end().ends_with(':'));
     let goes_on = first.chars().skip(1).any(|letter| letter.is_ascii_digit() || letter.is_ascii_uppercase())
         && first.contains(char::is_lowercase)
         && !first.contains(['=', ':', '@']);
     // A space first: two numbers are likelier two groups of digits than one.
     [" ", ""].into_iter().find(|joint| {
         across(joint).is_some_and(|entity| match entity.label.as_str() {
-            _ if entity.label.is_secret() => joint.is_empty() && last.len() > 3 && goes_on && (is_cut || !is_whole() || last.len() >= 16),
+            _ if entity.label.is_secret() => {
+                joint.is_empty() && last.len() > 3 && goes_on && (is_cut || !is_whole() || last.len() >= 16)
+            }
             "PHONE" => !is_whole() && !has_phone(before, after),
             label => WRAPPED.contains(&label) && (is_cut || !is_whole()),
         })
@@ -69,5 +79,6 @@ fn joint(before: &str, after: &str) -> Option<&'static str> {
 
 fn has_phone(before: &str, after: &str) -> bool {
     let phones = |line: &str| detect::scan(&utf16(line)).into_iter().filter(|entity| entity.label.as_str() == "PHONE");
-    phones(before).any(|phone| phone.end == before.encode_utf16().count()) || phones(after).any(|phone| phone.start == 0)
+    phones(before).any(|phone| phone.end == before.encode_utf16().count())
+        || phones(after).any(|phone| phone.start == 0)
 }

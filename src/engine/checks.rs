@@ -6,6 +6,7 @@ use crate::{
     audit::Audit,
     config::{Config, Sensitivity},
     detect::{Recognizer, Search, Unread},
+    document::{Ocr, Picture},
     models,
     route::Topics,
     sandbox::{Fault, Sandbox},
@@ -57,6 +58,20 @@ pub fn topic_model(config: &Config) -> Option<String> {
             (!tells_apart).then(|| format!("{model} loads, but cannot tell a private message from another."))
         }
         Err(error) => Some(error.to_string()),
+    }
+}
+
+/// Why the OCR model cannot run, or that it cannot read a word. It downloads nothing.
+pub fn ocr_model(config: &Config) -> Option<String> {
+    let model = config.media.ocr_model.trim();
+    if models::is_ocr_needed(model) || models::is_runtime_needed(config.ner.runtime.as_deref()) {
+        return Some(format!("{model} or its runtime is not downloaded yet."));
+    }
+    match Ocr::new(config).patient().read(&Picture::of_words(ORDINARY)) {
+        Ok(seen) => {
+            (!seen.text().contains("numbers")).then(|| format!("{model} loads, but cannot read a line of text."))
+        }
+        Err(cause) => Some(format!("A picture cannot be read: {cause}.")),
     }
 }
 

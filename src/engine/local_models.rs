@@ -17,7 +17,12 @@ pub struct Pulled {
     pub model: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topic_model: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ocr_model: Option<PathBuf>,
     pub runtime: Option<PathBuf>,
+    /// Why there is no OCR model. Pictures are then withheld, so nothing leaks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 /// Downloads what is not here yet, with progress bars. One model's failure does not keep the other away.
@@ -25,13 +30,17 @@ pub fn pull(config: &Config) -> Result<Pulled> {
     let fetch = |model: &str| (model.trim() != "none").then(|| models::model(model.trim(), true)).transpose();
     let names = fetch(&config.model);
     let topics = if config.router.enabled { fetch(&config.router.topic_model.0) } else { Ok(None) };
-    let is_needed = [&names, &topics].iter().any(|model| matches!(model, Ok(Some(_))));
+    let ocr =
+        config.media.ocr_model_in_use().map(|model| models::ocr(model, true).map(|files| files.reader)).transpose();
+    let is_needed = [&names, &topics, &ocr].iter().any(|model| matches!(model, Ok(Some(_))));
     let runtime = is_needed.then(|| models::runtime(config.ner.runtime.as_deref(), true));
     let runtime = runtime.transpose().map_err(Error::Argument)?;
     if let (Ok(Some(model)), Some(runtime)) = (&topics, &runtime) {
         Topics::prepare(model, runtime)?;
     }
-    Ok(Pulled { model: names.map_err(Error::Argument)?, topic_model: topics.map_err(Error::Argument)?, runtime })
+    let warning = ocr.as_ref().err().map(|why| format!("Pictures are withheld, because there is no OCR model: {why}"));
+    let (model, topic_model) = (names.map_err(Error::Argument)?, topics.map_err(Error::Argument)?);
+    Ok(Pulled { model, topic_model, ocr_model: ocr.unwrap_or_default(), runtime, warning })
 }
 
 /// Where a message would go, and why.

@@ -8,7 +8,7 @@
 //! | --- | --- |
 //! | A message arrives | [`Engine::record_message`], [`Engine::record_stop`] |
 //! | A run starts | [`Engine::check_prompt`] |
-//! | A model is called | [`Engine::prepare_request`] |
+//! | A model is called | [`Engine::prepare_request`], [`Engine::check_recording`] |
 //! | It replies | [`Engine::restore_reply`], [`Engine::record_reply`] |
 //! | It calls a tool | [`Engine::check_tool_call`], [`Engine::record_answer`] |
 //! | The tool returns | [`Engine::filter_result`], [`Engine::filter_stored_result`] |
@@ -19,8 +19,10 @@
 //! The proxy sees only requests and replies, so [`Engine::open_turn`] and [`Engine::close_turn`] work those events out.
 
 mod access;
+mod attachments;
 mod backlog;
 pub mod checks;
+mod files;
 mod host;
 pub mod local_models;
 mod masks;
@@ -47,6 +49,7 @@ mod tool_call;
 pub mod trails;
 mod turn;
 mod unread;
+mod uploads;
 
 use std::{
     path::{Path, PathBuf},
@@ -59,7 +62,7 @@ pub use own_tools::OwnToolCall;
 pub use owner::{CommandReply, OwnerCommand, Undoing, Verb};
 pub use prompt::{Admission, Message, Prompt, Run};
 pub use questions::{Answer, Question};
-pub use reply::{FinishedReply, Outbound, ReplyText, ShownText, WrittenCall};
+pub use reply::{FilteredOutbound, FinishedReply, Outbound, ReplyText, ShownText, WrittenCall};
 pub use request::{Prepared, Request};
 pub use result::{FilteredResult, StoredChanges, StoredResult, ToolResult};
 pub use retention::{Ending, forget};
@@ -81,7 +84,7 @@ use crate::{
     undo::Undo,
 };
 pub use crate::{
-    conversation::{Change, Part, PastCall, Segment, Settled, ToolUse, calls_of},
+    conversation::{Attachment, Change, Part, PastCall, Replacement, Segment, Settled, ToolUse, calls_of},
     redact::{Compaction, Field, GUIDANCE, Markers, PLAIN_GUIDANCE, pattern},
     store::SessionNames,
     tool::{Call, Chat, Role, Tools},
@@ -99,6 +102,8 @@ pub struct Engine {
     guardian: Guardian,
     sandbox: Sandbox,
     undo: Undo,
+    attachments: attachments::Attachments,
+    uploads: uploads::Cleared,
     backlog: backlog::Backlog,
     questions: questions::Questions,
     refusals: refusals::Refusals,
@@ -130,6 +135,8 @@ impl Engine {
             ),
             guardian: Guardian::new(store.clone()),
             undo: Undo::new(state, redactor.policy.config.undo),
+            attachments: attachments::Attachments::new(),
+            uploads: uploads::Cleared::new(),
             backlog: backlog::Backlog::default(),
             questions: questions::Questions::new(),
             refusals: refusals::Refusals::new(),

@@ -57,6 +57,8 @@ pub enum Matter {
     Values(Box<Approval>),
     /// The call leaves its session's confinement.
     Confinement,
+    /// Files go out that were not read.
+    Unread,
     /// The guardian lets the call run.
     Escalation(Escalation),
 }
@@ -69,6 +71,8 @@ pub struct Asked {
     /// Each with its question, which has placeholders.
     pub matters: Vec<(String, Matter)>,
     pub delivery: Option<Delivery>,
+    /// The hashes of the files that it sends.
+    pub uploads: Vec<[u8; 32]>,
 }
 
 pub struct Questions {
@@ -158,7 +162,7 @@ impl Engine {
             Matter::Access(ids) if answer != Answer::None => {
                 ids.iter().try_for_each(|id| self.answer_access(session, id, answer.is_yes()).map(drop))
             }
-            Matter::Access(_) | Matter::Confinement => Ok(()),
+            Matter::Access(_) | Matter::Confinement | Matter::Unread => Ok(()),
             Matter::Values(approval) => {
                 match answer {
                     Answer::Yes => self.redactor.approve(session, approval, Lasting::Task)?,
@@ -174,6 +178,7 @@ impl Engine {
 
     /// The call will run.
     pub(super) fn deliver(&self, asked: &Asked) -> Result<()> {
+        self.uploads.add(&asked.uploads);
         let Some(delivery) = &asked.delivery else { return Ok(()) };
         self.record_delivery(asked, "restore", &delivery.tally())?;
         self.redactor.deliver(&asked.session, delivery)

@@ -59,6 +59,22 @@ pub struct Outbound {
     pub session: SessionNames,
     pub chat: Chat,
     pub texts: Vec<Utf16>,
+    /// The paths or URLs of its attachments.
+    pub files: Option<Vec<String>>,
+    /// The folder that they start from.
+    pub cwd: Option<String>,
+}
+
+/// How a message must change.
+#[napi(object)]
+#[derive(Clone, Debug)]
+pub struct FilteredOutbound {
+    /// To its texts.
+    pub changes: Vec<Change>,
+    /// The indices of the files to leave out.
+    pub withheld: Vec<u32>,
+    /// A line to add, which says so.
+    pub note: Option<String>,
 }
 
 impl Engine {
@@ -98,14 +114,18 @@ impl Engine {
     }
 
     /// Hides the values that a message's recipient may not have.
-    pub fn filter_outbound(&self, Outbound { session, chat, texts }: &Outbound) -> Result<Vec<Change>> {
+    pub fn filter_outbound(&self, outbound: &Outbound) -> Result<FilteredOutbound> {
         self.catch_up()?;
+        let Outbound { session, chat, texts, .. } = outbound;
         let current: Vec<_> = texts.iter().map(|text| &text[..]).collect();
         let gated = self.redactor.redact_outbound(session, self.tools(), chat, &current)?;
         let address = chat.address(self.tools()).map(|address| self.redactor.audit_name(&address)).transpose()?;
         let subject = || Subject::Channel { channel: chat.channel.as_deref(), destination: address.as_deref() };
         self.record_hidden(session, Event::Outbound, subject(), &gated.hidden.count)?;
         self.record_values(session, Event::Outbound, "warn", subject(), &gated.warned)?;
-        Ok(Change::all(gated.hidden.texts))
+        let withheld = self.withheld_files(outbound)?;
+        let note = (!withheld.is_empty())
+            .then(|| "FogClaw withheld an attachment that is private, or that it could not read.".into());
+        Ok(FilteredOutbound { changes: Change::all(gated.hidden.texts), withheld, note })
     }
 }

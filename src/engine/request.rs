@@ -5,8 +5,8 @@ use std::path::Path;
 use napi_derive::napi;
 
 use super::{
-    Call, Change, Engine, GUIDANCE, MaskedIn, ModelFacts, Models, Part, PastCall, Prompt, Role, Run, Segment,
-    SessionNames, Summary, owner::without_verbs, unread::Reader,
+    Attachment, Call, Change, Engine, GUIDANCE, MaskedIn, ModelFacts, Models, Part, PastCall, Prompt, Replacement,
+    Role, Run, Segment, SessionNames, Summary, files::without_nuls, owner::without_verbs, unread::Reader,
 };
 use crate::{
     Error, Result,
@@ -14,7 +14,7 @@ use crate::{
     config::Sensitivity,
     conversation::{Author, calls_of},
     detect::Search,
-    route::{highest, is_from_public_web},
+    route::{Match, highest, is_from_public_web},
     store::{Level, StepKind},
     text::{Text, Utf16},
 };
@@ -36,6 +36,7 @@ pub struct Request {
     pub segments: Vec<Segment>,
     /// The characters that it has beside its segments, as in the schemas of its tools.
     pub overhead: Option<u32>,
+    pub attachments: Option<Vec<Attachment>>,
 }
 
 /// What to send, and where.
@@ -45,6 +46,8 @@ pub struct Prepared {
     pub model: String,
     /// To the segments.
     pub changes: Vec<Change>,
+    /// For the attachments. The others stay as they are.
+    pub replacements: Vec<Replacement>,
     /// To add to the system prompt.
     pub guidance: Option<String>,
     /// To put in the place of the history's start.
@@ -73,6 +76,12 @@ impl Draft {
             (self.segments[index].text, self.changed[index]) = (Utf16(text), true);
         }
     }
+
+    /// Takes out the segments from `first` on.
+    fn split_off(&mut self, first: usize) -> Vec<Segment> {
+        self.changed.truncate(first);
+        self.segments.split_off(first)
+    }
 }
 
 fn latest_prompt(segments: &[Segment]) -> Option<&Segment> {
@@ -87,19 +96,25 @@ impl Engine {
         if let ending @ Some(_) = request.run.as_ref().and_then(|run| self.refusals.ending(&run.session)) {
             return Ok(Prepared { model: request.model, ending, reveals, ..Prepared::default() });
         }
-        let segments = std::mem::take(&mut request.segments);
-        let (names, cwd) = (&request.session, request.cwd.as_deref().map(Path::new));
+        let (mut segments, attachments) = (std::mem::take(&mut request.segments), request.attachments.take());
+        let (names, cwd, own) = (&request.session, request.cwd.as_deref().map(Path::new), segments.len());
+        let attached = self.read_attachments(names, &request.model, attachments.unwrap_or_default())?;
+        segments.extend(attached.segments());
         let mut draft = Draft { changed: vec![false; segments.len()], segments };
-        for index in 0..draft.segments.len() {
+        for index in 0..own {
             let Segment { text, part, .. } = &draft.segments[index];
-            draft
-                .set(index, matches!(part, Part::Prompt | Part::Relayed).then(|| without_verbs(text, *part)).flatten());
+            let plain = match part {
+                Part::Prompt | Part::Relayed => without_verbs(text, *part),
+                Part::UnseenResult | Part::RawResult => without_nuls(text),
+                _ => None,
+            };
+            draft.set(index, plain);
         }
         self.unmask_history(names, &mut draft, cwd)?;
 
         let mut prepared = Prepared { model: request.model.clone(), reveals, ..Prepared::default() };
         if self.config().router.enabled {
-            self.route(&request, &mut draft, &mut prepared)?;
+            self.route(&request, attached.level(), &mut draft, &mut prepared)?;
         }
         let is_local = self.config().router.is_named(&prepared.model);
         if request.run.is_some() {
@@ -107,12 +122,15 @@ impl Engine {
             self.prepare_reviewer(names, &prepared.model, models)?;
         }
         if is_local {
+            draft.split_off(own);
             match self.prepare_for_local(&request, &prepared.model, &mut draft, models) {
                 Err(Error::Model(cause)) => return Ok(Prepared { failure: Some(cause), ..prepared }),
                 summary => prepared.summary = summary?,
             }
         } else {
             self.prepare_for_cloud(names, &prepared.model, &mut draft)?;
+            let provider = provider_of(&prepared.model);
+            prepared.replacements = self.replace_attachments(names, provider, attached, draft.split_off(own))?;
             prepared.guidance = Some(GUIDANCE.into());
             let failures = request.run.iter().flat_map(|run| self.failures.notices(run));
             prepared.notice =
@@ -138,6 +156,7 @@ impl Engine {
                 (Part::UnseenResult, Some(call)) => {
                     // It is filtered here, because what a rule would miss in it can be hidden only now.
                     let place = MaskedIn::NewResult(call, cwd);
+                    self.learn_for_unseen(names, call, cwd, &segment.text)?;
                     if self.host.recover(names, &segment.text, place).is_some() {
                         let text = self.hide_result(names, call, cwd, &[&segment.text])?.pop().flatten();
                         unmasked.push((index, text, Part::Result));
@@ -158,8 +177,8 @@ impl Engine {
         Ok(())
     }
 
-    fn route(&self, request: &Request, draft: &mut Draft, prepared: &mut Prepared) -> Result<()> {
-        let level = self.level_of(request, &draft.segments)?;
+    fn route(&self, request: &Request, asked: Option<Match>, draft: &mut Draft, prepared: &mut Prepared) -> Result<()> {
+        let level = self.level_of(request, asked, &draft.segments)?;
         self.check_stays_local(level.sensitivity)?;
         let model = self.router.model_for(level.sensitivity, &request.model);
         self.record_route(&request.session, &draft.segments, &level, model)?;
@@ -193,7 +212,8 @@ impl Engine {
         Ok(())
     }
 
-    fn level_of(&self, request: &Request, segments: &[Segment]) -> Result<Level> {
+    /// `asked` is what its attachments ask for.
+    fn level_of(&self, request: &Request, asked: Option<Match>, segments: &[Segment]) -> Result<Level> {
         // The NER model reads the latest prompt now. For the others, what it found before is used.
         latest_prompt(segments).map(|latest| self.redactor.entities_in(&latest.text, Search::default())).transpose()?;
         let from_others = |segment: &&Segment| {
@@ -202,7 +222,7 @@ impl Engine {
         let noted = highest(segments.iter().filter(from_others).map(|segment| self.noted_level(&segment.text)));
         let judged = self.router.classify_all(segments, request.cwd.as_deref().map(Path::new))?;
         self.note_unread(&request.session, Reader::Topics, Event::ModelRequest, judged.unread.as_ref())?;
-        let found = highest([noted, judged.found]);
+        let found = highest([noted, judged.found, asked]);
         match request.run {
             Some(_) => self.router.raise(&request.session, found),
             None => self.router.level_aside(&request.session, found),

@@ -5,7 +5,8 @@ use std::path::Path;
 use napi_derive::napi;
 
 use super::{
-    Change, Engine, MaskedIn, Part, PastCall, Seen, SessionNames, access, owner::without_verbs, unread::Reader,
+    Change, Engine, MaskedIn, Part, PastCall, Seen, SessionNames, access, files::without_nuls, owner::without_verbs,
+    unread::Reader,
 };
 use crate::{
     Result,
@@ -13,7 +14,7 @@ use crate::{
     redact::ResultSource,
     route::is_from_public_web,
     text::{Memo, Text, Utf16},
-    tool::{Call, Role},
+    tool::{Action, Call, Role},
 };
 
 /// What a tool has returned.
@@ -78,7 +79,15 @@ impl Engine {
         let call = PastCall { id: &result.call_id, tool: &result.tool, arguments: &result.arguments };
         let real = Call::new(self.tools(), call.tool, call.params(), cwd).behind();
         let tool = real.tool.as_str();
-        let content: Vec<_> = result.content.iter().map(|text| &text[..]).collect();
+        let whole = self.real_call(names, call, cwd)?;
+        // A client of the proxy keeps a result as it was.
+        let is_kept = self.host.prompts().is_none();
+        let readable =
+            |text: &Utf16| is_kept.then(|| self.as_document(&whole, text)).flatten().or_else(|| without_nuls(text));
+        let readable: Vec<_> = result.content.iter().map(readable).collect();
+        let content: Vec<_> =
+            readable.iter().zip(&result.content).map(|(new, old)| new.as_deref().unwrap_or(old)).collect();
+        self.learn_files(names, &whole, &Action::of(&whole), &content);
 
         let mut withheld = self.router.screen_result(names, &real, &content)?;
         for (rest, text) in
@@ -91,11 +100,12 @@ impl Engine {
         let passed = hidden.iter().zip(&screened).map(|(new, old)| new.as_deref().unwrap_or(old).to_vec());
         self.host.see(names, Seen::Result { call_id: call.id, texts: passed.collect() });
 
-        let drop_details = withheld.iter().any(Option::is_some);
+        let drop_details = withheld.iter().chain(&readable).any(Option::is_some);
         if !drop_details && !result.details.is_empty() {
             self.hide_details(result, tool)?;
         }
-        let changes = Change::all(hidden.into_iter().zip(withheld).map(|(hidden, withheld)| hidden.or(withheld)));
+        let texts = hidden.into_iter().zip(withheld).zip(readable);
+        let changes = Change::all(texts.map(|((hidden, withheld), readable)| hidden.or(withheld).or(readable)));
         let note =
             self.questions.note_on(call.id).map_or_else(|| self.note_on_sandbox(result), |note| Ok(Some(note)))?;
         Ok(FilteredResult { changes, note, drop_details })
@@ -107,6 +117,11 @@ impl Engine {
         Ok(StoredChanges { changes: Change::all(details.iter().map(hide).collect::<Result<Vec<_>>>()?) })
     }
 
+    /// A call as it ran. A host may show it to us as the model wrote it.
+    pub(super) fn real_call(&self, names: &SessionNames, call: PastCall, cwd: Option<&Path>) -> Result<Call> {
+        Ok(Call::new(self.tools(), call.tool, self.redactor.restore_all(names, &call.params())?, cwd).behind())
+    }
+
     /// The texts of a new result with their values hidden, those too that the host has masked.
     pub(super) fn hide_result(
         &self,
@@ -115,9 +130,7 @@ impl Engine {
         cwd: Option<&Path>,
         texts: &[&[u16]],
     ) -> Result<Vec<Option<Text>>> {
-        // A host may show us the call as the model wrote it.
-        let params = self.redactor.restore_all(names, &call.params())?;
-        let real = Call::new(self.tools(), call.tool, params, cwd).behind();
+        let real = self.real_call(names, call, cwd)?;
         let tool = real.tool.as_str();
         let recovered: Vec<_> =
             texts.iter().map(|text| self.host.recover(names, text, MaskedIn::NewResult(call, cwd))).collect();

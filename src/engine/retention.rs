@@ -21,6 +21,7 @@ impl Engine {
     /// Notes that a session has ended. It does not wait: see [`Self::catch_up`].
     pub fn end_session(&self, names: SessionNames, ending: Ending) {
         self.backlog.push(move |engine| {
+            engine.redactor.drop_files(&names);
             // Damage to the copies must not keep every later event waiting.
             if let Some(key) = names.key.as_deref().filter(|_| ending == Ending::Deleted) {
                 engine.undo.forget(key).ok();

@@ -19,8 +19,9 @@ pub use crate::{
     detect::{
         Entity, Recognizer, Search, Source, Unread, merge, placeholder::find as find_placeholders, prose::Writer, scan,
     },
+    document::{Content, Kind, MOST_BYTES, Ocr, TELLING_BYTES, Unreadable, encoding_of, read as read_document},
     guard::{Decision, Endpoint, Ground, Review},
-    redact::{Chunked, Policy, Repeats, find_stand_ins, hide_all, restore, stand_ins, with_repeats},
+    redact::{Chunked, Policy, Repeats, StandIns, find_stand_ins, hide_all, restore, stand_ins, with_repeats},
     route::Topics,
     tool::Risk,
 };

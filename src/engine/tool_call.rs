@@ -1,5 +1,5 @@
-//! A tool call: restore its values, work out what it does, confine it to its session's level, save for undo, and
-//! guard it.
+//! A tool call: restore its values, work out what it does, confine it to its session's level, rule on the files
+//! that it sends, save for undo, and guard it.
 
 use std::path::Path;
 
@@ -11,9 +11,11 @@ use super::{
     questions::{Asked, Matter},
     review::Guarded,
     saving::Saved,
+    uploads::Parcel,
 };
 use crate::{
     Error, Result,
+    audit::Event,
     config::{RiskLevel, Sensitivity},
     guard::Review,
     redact::{Approval, Permit, Restored},
@@ -95,7 +97,7 @@ impl Engine {
             ..Call::new(self.tools(), &given.tool, given.params.0.clone(), given.cwd.as_deref().map(Path::new))
         };
         let (session, call_id) = (given.run.session.clone(), given.call_id.clone().unwrap_or_default());
-        let asked = Asked { session, call_id, call: written, matters: Vec::new(), delivery: None };
+        let asked = Asked { session, call_id, call: written, matters: Vec::new(), delivery: None, uploads: Vec::new() };
         let mut checking = Checking { given, asked, texts: Vec::new(), overrides: Map::new() };
         if let Step::Refuse(refusal) = self.take_steps(&mut checking, models)? {
             self.note_stopped(&checking.asked.call_id);
@@ -134,6 +136,13 @@ impl Engine {
         let confined = self.confine(checking, &real, &action)?;
         if matches!(confined, Step::Refuse(_)) {
             return Ok(confined);
+        }
+        if let refused @ Step::Refuse(_) = self.clear_upload(checking, &real, &action)? {
+            return Ok(refused);
+        }
+        // By the time of its result, a file may have lost its header or be gone.
+        if self.host.profile().redacts && unrated.risk.level > RiskLevel::Safe {
+            self.learn_files(&given.run.session, &real, &unrated, &[]);
         }
         // What is saved goes by what the call does, however the user rates it.
         let saved = self.save_for_undo(&given.run.session, &checking.asked.call_id, &real, &unrated)?;
@@ -216,6 +225,37 @@ impl Engine {
         }
         restored.approval.map_or(Ok(()), |approval| self.add_approval(checking, approval))?;
         Ok(restored.refusal.map_or(Step::Next, Step::Refuse))
+    }
+
+    /// Rules on the files that a call sends away, by what they hold.
+    fn clear_upload(&self, checking: &mut Checking, real: &Call, action: &Action) -> Result<Step> {
+        let (given, is_offline) = (checking.given, self.offline.0.contains_key(&checking.asked.call_id));
+        let Some(place) = self.place_of_upload(&given.run, real, action)?.filter(|_| !is_offline) else {
+            return Ok(Step::Next);
+        };
+        let Parcel { read, hashes, mut unread } = self.read_parcel(action.upload.files());
+        let written = (&checking.asked.call, &given.fields[..]);
+        let (cleared, has_more) = self.redactor.clear_upload(self.permit(given), written, &place, &read)?;
+        if let Some(delivery) = cleared.delivery {
+            checking.asked.delivery = Some(delivery.with(checking.asked.delivery.take()));
+        }
+        checking.asked.uploads = hashes;
+        if let Some(refusal) = cleared.refusal {
+            return self.record_delivery(&checking.asked, "block", &cleared.tally).map(|()| Step::Refuse(refusal));
+        }
+        cleared.approval.map_or(Ok(()), |approval| self.add_approval(checking, approval))?;
+        unread.extend(has_more.then(|| "the values after the first thousand".into()));
+        unread
+            .extend(action.upload.has_unnamed.then(|| "a file whose name is known only when the command runs".into()));
+        if let Some(first) = unread.first().filter(|_| !self.redactor.may_send_anything(&real.tool, &place)) {
+            let more = if unread.len() > 1 { format!(" (and {} more)", unread.len() - 1) } else { String::new() };
+            let question =
+                format!("The agent wants to send to {} what FogClaw has not checked: {first}{more}.", place.title());
+            let question = self.redactor.hide_all(&given.run.session, &question.into())?;
+            checking.asked.matters.push((question.as_str().unwrap_or_default().into(), Matter::Unread));
+            self.note_unread_file(&given.run.session, Event::Restore, "ask")?;
+        }
+        Ok(Step::Next)
     }
 
     fn confine(&self, checking: &mut Checking, real: &Call, action: &Action) -> Result<Step> {

@@ -70,7 +70,7 @@ impl fmt::Display for Diagnosis {
     }
 }
 
-/// Tries the names model, and the topic model if the router is on. `command` is ours, as the user types it.
+/// Tries the models for names and for OCR, and the topic model if the router is on. `command` is ours, as the user types it.
 pub fn local_models(found: &mut Checks, config: &Config, command: &str) {
     let mut check =
         |id, (setting, model): (&str, &str), fault: fn(&Config) -> Option<String>, is_required, (finds, misses)| {
@@ -86,6 +86,15 @@ pub fn local_models(found: &mut Checks, config: &Config, command: &str) {
         };
     let (names, router) = (("model", config.model.trim()), &config.router);
     check("ner", names, checks::names_model, config.ner.required, ("finds a name", "Names in prose are not found."));
+    if let Some(model) = config.media.ocr_model_in_use() {
+        check(
+            "ocr",
+            ("media.ocrModel", model),
+            checks::ocr_model,
+            false,
+            ("reads a picture", "Pictures are withheld."),
+        );
+    }
     if router.enabled {
         let words = ("knows a private message", "Only English words keep a message local.");
         check(

@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 pub use cache::own as cache_folder;
 pub use files::Files;
 pub use graph::{Graph, Input, Output};
-pub use ocr::{OcrFiles, is_ocr_needed, ocr};
+pub use ocr::{is_ocr_needed, ocr};
 pub use progress::counter;
 pub use shelf::{Loading, Shelf, Unread};
 pub use vocabulary::Vocabulary;
@@ -49,7 +49,12 @@ pub fn model(model: &str, show_progress: bool) -> Result<PathBuf, String> {
 pub fn is_needed(model: &str, installed: Option<&Path>) -> bool {
     let path = cache::expand_home(Path::new(model));
     let is_on_hub = !path.is_dir() && hub::is_id(model) && !folder::is_onnx(&path);
-    (is_on_hub && !snapshot::is_cached(model, snapshot::Layout::Transformers)) || (installed.is_none() && !onnx_runtime::is_cached())
+    (is_on_hub && !snapshot::is_cached(model, snapshot::Layout::Transformers)) || is_runtime_needed(installed)
+}
+
+/// Whether [`runtime`] would.
+pub fn is_runtime_needed(installed: Option<&Path>) -> bool {
+    installed.is_none() && !onnx_runtime::is_cached()
 }
 
 /// `installed` is the user's own library (setting `ner.runtime`). Returns the shared library.

@@ -34,7 +34,9 @@ pub fn ocr(model: &str, show_progress: bool) -> Result<OcrFiles, String> {
 /// Whether [`ocr`] would have to download.
 pub fn is_ocr_needed(model: &str) -> bool {
     let is_cached = |id: &str| snapshot::is_cached(id, Layout::Paddle);
-    !cache::expand_home(Path::new(model)).is_dir() && hub::is_id(model) && !(is_cached(model) && is_cached(&finder_of(model)))
+    !cache::expand_home(Path::new(model)).is_dir()
+        && hub::is_id(model)
+        && !(is_cached(model) && is_cached(&finder_of(model)))
 }
 
 fn graph_in(folder: &Path, part: &str) -> Result<PathBuf, String> {

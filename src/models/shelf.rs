@@ -84,7 +84,8 @@ impl<T: Send + Sync + 'static> Shelf<T> {
         let (own, load) = (loading.clone(), self.load);
         thread::spawn(move || {
             let runtime = || {
-                super::runtime(source.1.as_deref(), false).inspect(|_| own.is_downloading.store(false, Ordering::Relaxed))
+                super::runtime(source.1.as_deref(), false)
+                    .inspect(|_| own.is_downloading.store(false, Ordering::Relaxed))
             };
             let load = std::panic::AssertUnwindSafe(|| load(&source.0, &runtime));
             own.model

@@ -78,7 +78,8 @@ fn cached(root: &Path, repo: &Repo, layout: Layout) -> Option<PathBuf> {
         let snapshot = home.join("snapshots").join(commit.trim());
         match layout {
             Layout::Transformers => folder::model_in(&snapshot).ok(),
-            Layout::Paddle => Some(snapshot.join(PADDLE_GRAPH)).filter(|graph| graph.is_file() && graph.with_extension("yml").is_file()),
+            Layout::Paddle => Some(snapshot.join(PADDLE_GRAPH))
+                .filter(|graph| graph.is_file() && graph.with_extension("yml").is_file()),
         }
     })
 }

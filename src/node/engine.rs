@@ -12,14 +12,17 @@ use super::{
 use crate::{
     config::Config,
     engine::{
-        self, Admission, Answer, Change, CheckedCall, CommandReply, Ending, FilteredResult, FinishedReply, Host,
-        Message, Outbound, OwnToolCall, OwnerCommand, Prepared, Prompt, ReplyText, Request, SessionNames, ShownText,
-        StoredChanges, StoredResult, ToolCall, ToolResult,
+        self, Admission, Answer, Change, CheckedCall, CommandReply, Ending, FilteredOutbound, FilteredResult,
+        FinishedReply, Host, Message, Outbound, OwnToolCall, OwnerCommand, Prepared, Prompt, ReplyText, Request,
+        SessionNames, ShownText, StoredChanges, StoredResult, ToolCall, ToolResult,
     },
     hosts::{
         openclaw::{
             OpenClaw,
-            runtimes::embedding::{self, Embedding},
+            runtimes::{
+                embedding::{self, Embedding},
+                recording::{self, Recording},
+            },
         },
         source_install::SourceInstall,
     },
@@ -96,6 +99,11 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
+    pub async fn check_recording(&self, recording: Recording) -> napi::Result<()> {
+        self.run(move |engine| recording::check(engine, &recording)).await
+    }
+
+    #[napi(catch_unwind)]
     pub async fn restore_reply(&self, reply: ReplyText) -> napi::Result<ShownText> {
         self.run(move |engine| engine.restore_reply(&reply)).await
     }
@@ -138,7 +146,7 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
-    pub async fn filter_outbound(&self, outbound: Outbound) -> napi::Result<Vec<Change>> {
+    pub async fn filter_outbound(&self, outbound: Outbound) -> napi::Result<FilteredOutbound> {
         self.run(move |engine| engine.filter_outbound(&outbound)).await
     }
 

@@ -4,6 +4,7 @@
 //! with their changes and every other byte as it was. On the way back, [`Relay`] passes a reply on with the help of a
 //! [`Restorer`]: text as it comes, and tool calls once the reply has ended.
 
+mod attached;
 mod chat;
 mod gemini;
 mod json;

@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use super::{
-    Protocol, Route, Task, chat, gemini,
+    Protocol, Route, Task,
+    attached::Attached,
+    chat, gemini,
     json::{Edits, Member, Node, Object, escaped},
     messages, responses, unreadable,
 };
 use crate::{
     Result,
-    conversation::{Change, Part, Segment},
+    conversation::{Attachment, Change, Part, Replacement, Segment},
     text::{Utf16, utf8, utf16},
 };
 
@@ -47,7 +49,6 @@ const STRUCTURE: [&str; 14] = [
     "url",
     "vector_store_ids",
 ];
-pub(super) const WITHHELD: &str = "[FogClaw withheld this document, because it cannot read it. Ask for it as text.]";
 
 /// How a segment's text stands in the request.
 #[derive(Clone, Copy)]
@@ -72,6 +73,8 @@ pub(super) enum Opening<'a> {
 pub struct Reading<'a> {
     /// Its texts. All that a user's message holds is a [`Part::Prompt`], whoever put it there.
     pub segments: Vec<Segment>,
+    /// Its pictures and documents.
+    pub attachments: Vec<Attachment>,
     pub model: String,
     pub streams: bool,
     /// The names of the tools that it offers.
@@ -87,8 +90,8 @@ pub struct Reading<'a> {
     pub(super) message: Option<u32>,
     pub(super) opening: Option<Opening<'a>>,
     pub(super) models: Vec<Node<'a>>,
-    /// Each document that we cannot read, with what to send in its place.
-    pub(super) documents: Vec<(Node<'a>, serde_json::Value)>,
+    /// Where each of the attachments stands.
+    pub(super) attached: Vec<Attached<'a>>,
     pub(super) fault: Option<&'static str>,
     slots: Vec<(Range<usize>, Spelling)>,
     edits: Edits<'a>,
@@ -110,7 +113,8 @@ impl<'a> Reading<'a> {
             message: None,
             opening: None,
             models: vec![root.get("model")],
-            documents: Vec::new(),
+            attachments: Vec::new(),
+            attached: Vec::new(),
             fault: None,
             slots: Vec::new(),
             edits: Edits::new(body),
@@ -126,16 +130,20 @@ impl<'a> Reading<'a> {
         reading.fault.map_or(Ok(()), |fault| Err(unreadable(fault))).map(|()| reading)
     }
 
-    /// The request with the `changes` to its segments. `guidance` is for a cloud model, which gets no unread document.
+    /// The request with the `changes` to its segments, and the `replacements` for its attachments.
     pub fn write(
         mut self,
         changes: Vec<Change>,
+        replacements: Vec<Replacement>,
         model: &str,
         guidance: Option<&str>,
-        is_cloud: bool,
     ) -> Result<String> {
+        let gone = super::attached::replace(&self.attached, replacements, &mut self.edits);
         for Change { index, text } in changes {
             let (range, spelling) = self.slots[index as usize].clone();
+            if gone.iter().any(|block| block.contains(&range.start)) {
+                continue;
+            }
             let json = || Some(utf8(&text)).filter(|json| Node::parse(json).is_some());
             let written = match spelling {
                 Spelling::Quoted => Some(escaped(&text)),
@@ -148,7 +156,6 @@ impl<'a> Reading<'a> {
             let prefix = if node.str().starts_with("models/") { "models/" } else { "" };
             self.edits.set_text(*node, &utf16(&format!("{prefix}{model}")));
         }
-        self.documents.iter().filter(|_| is_cloud).for_each(|(node, note)| self.edits.replace(*node, note));
         match self.opening.zip(guidance) {
             Some((Opening::Append(node, _), guidance)) if node.is_string() => self.edits.append(node, guidance),
             Some((Opening::Append(node, item), guidance)) if node.is_null() => self.edits.replace(node, item(guidance)),
@@ -280,12 +287,5 @@ impl<'a> Reading<'a> {
             self.tools.extend(names.filter(|name| name.is_string()).map(|name| name.str().into()));
         }
         self.schema(tools);
-    }
-
-    /// The address of a picture, which may hold the picture itself.
-    pub(super) fn media_url(&mut self, url: Node) {
-        if !url.0.starts_with("\"data:") {
-            self.text(url, Part::Block);
-        }
     }
 }

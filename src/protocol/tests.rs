@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Event, Events, Protocol, Reading, Relay, Restorer, Route};
 use crate::{
     Result,
-    conversation::{Change, Part, Settled, ToolUse},
+    conversation::{Change, Part, Replacement, Settled, ToolUse},
     detect::placeholder,
     text::{Text, utf8, utf16},
 };
@@ -177,7 +177,7 @@ fn with_changes(path: &str, body: &str) -> (String, Vec<Part>) {
     };
     let changes = Change::all(reading.segments.iter().map(|segment| new(&segment.text)));
     let model = reading.model.clone();
-    (reading.write(changes, &model, None, true).unwrap(), parts)
+    (reading.write(changes, Vec::new(), &model, None).unwrap(), parts)
 }
 
 #[test]
@@ -228,7 +228,7 @@ fn every_text_of_a_request_is_read_and_every_other_byte_stays() {
 }
 
 #[test]
-fn what_cannot_be_read_is_refused_or_withheld() {
+fn what_cannot_be_read_is_refused() {
     let deep = format!(r#"{{"tools":{}{}}}"#, "[".repeat(100), "]".repeat(100));
     for (path, body) in [
         ("/v1/messages", "[]"),
@@ -239,9 +239,6 @@ fn what_cannot_be_read_is_refused_or_withheld() {
     ] {
         assert!(Reading::new(&route(path), body).is_err(), "{body}");
     }
-    let pdf =
-        r#"{"messages":[{"role":"user","content":[{"type":"document","source":{"type":"base64","data":"JVBERi0"}}]}]}"#;
-    assert!(with_changes("/v1/messages", pdf).0.contains("withheld this document"));
     assert!(
         ["/v1/files", "/v1/completions", "/v1beta/models/../../a:generateContent"].iter().all(|path| Route::of(
             "POST",
@@ -250,4 +247,38 @@ fn what_cannot_be_read_is_refused_or_withheld() {
         )
         .is_none())
     );
+}
+
+#[test]
+fn a_document_becomes_a_text_and_a_picture_another() {
+    for (path, body, sent) in [
+        (
+            "/v1/messages",
+            r#"{"messages":[{"content":[{"type":"document","title":"§","cache_control":{"a":1},"source":{"type":"base64","data":"AA"}},{"type":"image","source":{"type":"base64","media_type":"image/gif","data":"BB"}}]}]}"#,
+            r#"{"messages":[{"content":[{"type":"text","text":"T","cache_control":{"a":1}},{"type":"image","source":{"type":"base64","media_type":"image/png","data":"CC"}}]}]}"#,
+        ),
+        (
+            "/v1/chat/completions",
+            r#"{"messages":[{"content":[{"file":{"filename":"§","file_data":"data:application/pdf;base64,AA"}},{"image_url":{"url":"data:image/gif;base64,BB"}}]}]}"#,
+            r#"{"messages":[{"content":[{"type":"text","text":"T"},{"image_url":{"url":"data:image/png;base64,CC"}}]}]}"#,
+        ),
+        (
+            "/v1/responses",
+            r#"{"input":[{"content":[{"filename":"§","file_data":"AA"},{"image_url":"data:image\/gif;base64,BB"}]}]}"#,
+            r#"{"input":[{"content":[{"type":"input_text","text":"T"},{"image_url":"data:image/png;base64,CC"}]}]}"#,
+        ),
+        (
+            "/v1beta/models/m:generateContent",
+            r#"{"contents":[{"parts":[{"inline_data":{"data":"AA"}},{"inlineData":{"mimeType":"image/gif","data":"BB"}}]}]}"#,
+            r#"{"contents":[{"parts":[{"text":"T"},{"inlineData":{"mimeType":"image/png","data":"CC"}}]}]}"#,
+        ),
+    ] {
+        let reading = Reading::new(&route(path), body).unwrap();
+        assert_eq!(reading.attachments.iter().map(|attachment| &attachment.data).collect::<Vec<_>>(), ["AA", "BB"]);
+        let changes = Change::all(reading.segments.iter().map(|segment| Some(segment.text.to_vec())));
+        let picture = Replacement::Picture { index: 1, data: "CC".into(), media_type: "image/png".into() };
+        let (replacements, model) =
+            (vec![Replacement::Text { index: 0, text: "T".into() }, picture], reading.model.clone());
+        assert_eq!(reading.write(changes, replacements, &model, None).unwrap(), sent);
+    }
 }

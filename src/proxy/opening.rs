@@ -76,6 +76,7 @@ pub fn open(shared: &Arc<Shared>, Admitted { head, path, route, upstream, body }
         base_url: upstream.provider.base_url.clone(),
         cwd: shared.options.cwd.clone(),
         segments: std::mem::take(&mut reading.segments),
+        attachments: std::mem::take(&mut reading.attachments),
         always_guides: named.is_some(),
     };
     shared.hosting.get().map_or(Ok(()), |hosting| hosting(&mut turn))?;
@@ -96,7 +97,7 @@ pub fn open(shared: &Arc<Shared>, Admitted { head, path, route, upstream, body }
             shared.upstreams.of_model(&prepared.model).map_err(|why| Refusal::new(StatusCode::BAD_REQUEST, why))?;
         (other, model, rerouted(&route, &path, model)?, asks_for_events(&head).then_some("alt=sse"))
     };
-    let sent = reading.write(prepared.changes, model, prepared.guidance.as_deref(), !replying.is_local)?;
+    let sent = reading.write(prepared.changes, prepared.replacements, model, prepared.guidance.as_deref())?;
     let url = upstream.url(&path, query)?;
     let request = shared.upstreams.client(&url, replying.is_local)?.request(head.method.clone(), url);
     let request = request.headers(upstream.headers(&head.headers, route.protocol, is_clients_own)?);

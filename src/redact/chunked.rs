@@ -1,5 +1,7 @@
 //! Redacting a text that is too long to hold, part after part.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::{
@@ -9,7 +11,7 @@ use super::{
 };
 use crate::{
     config::Strategy,
-    detect::{Entity, placeholder},
+    detect::{self, Entity, placeholder},
     store::{Spelling, StoredPlaceholder},
     text::{Text, utf16},
 };
@@ -31,6 +33,10 @@ impl Chunked {
     pub fn adopt(&mut self, stand_in: &str, value: &str) -> Option<()> {
         let spelled = utf16(stand_in);
         let found = placeholder::entities(&spelled).pop()?;
+        if stand_in == value {
+            self.vault.reserve(stand_in);
+            return Some(());
+        }
         let bare = found.start > 0;
         // A bare number is listed wherever it stands, and a mask never is.
         if !bare && self.strategy != Strategy::Mask {
@@ -57,8 +63,24 @@ impl Chunked {
         self.vault.reserve_all(&placeholder::find(text));
     }
 
-    /// The mapping may leave out what that of an earlier part held.
-    pub fn redact(&mut self, text: &[u16], entities: &[Entity]) -> Redaction {
+    /// What only looked like a placeholder. No later text that shares the mapping may be given one of these.
+    pub fn lookalikes(&self) -> impl Iterator<Item = &str> {
+        self.vault.entries.iter().filter(|entry| entry.value.is_none()).map(|entry| &*entry.placeholder)
+    }
+
+    /// Replaces the `entities` of a text, and what only looks like an adopted placeholder `within` a stretch of it. The
+    /// mapping may leave out what that of an earlier part held.
+    pub fn redact(&mut self, text: &[u16], within: Range<usize>, entities: &[Entity]) -> Redaction {
+        let is_taken = |(range, name): &(Range<usize>, String)| {
+            self.strategy != Strategy::Mask
+                && within.contains(&range.start)
+                && range.end <= within.end
+                && self.vault.resolve(name).is_some()
+        };
+        let taken = placeholder::find(text).into_iter().filter(is_taken);
+        let taken: Vec<_> = taken.map(|(range, _)| Entity::certain(range, placeholder::LITERAL)).collect();
+        let merged = (!taken.is_empty()).then(|| detect::merge([entities, &taken].concat()));
+        let entities = merged.as_deref().unwrap_or(entities);
         let mut redaction = redact_into(&mut self.vault, text, entities, self.strategy);
         let met = entities.iter().filter_map(|entity| self.unmet.remove_entry(&text[entity.range()]));
         redaction.mapping.extend(met.map(|(value, stand_in)| (stand_in, value)));

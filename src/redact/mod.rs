@@ -15,6 +15,8 @@
 mod chunked;
 mod compaction;
 mod escape;
+mod file_values;
+mod files;
 mod forgotten;
 mod forms;
 mod fragments;
@@ -61,6 +63,6 @@ use request::Origin;
 pub use request::{GUIDANCE, Hidden, PLAIN_GUIDANCE, ResultSource};
 pub(crate) use session::Session;
 pub use session::{Redactor, audit_name};
-pub use stateless::{Redaction, find_stand_ins, redact, restore, stand_ins};
+pub use stateless::{Redaction, StandIns, find_stand_ins, redact, restore, stand_ins};
 pub use steps::Count;
-pub use tool_args::{Approval, Delivery, Field, Lasting, Permit, Restored};
+pub use tool_args::{Approval, Delivery, Field, Lasting, Permit, Restored, Sent};

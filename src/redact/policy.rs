@@ -193,6 +193,13 @@ impl Policy {
         Ok(entities)
     }
 
+    /// The same for a text that will not come again.
+    pub fn hidden_once(&self, text: &[u16]) -> Vec<Entity> {
+        let mut entities = self.scan_afresh(text).entities;
+        entities.retain(|entity| self.action(entity).hides());
+        entities
+    }
+
     /// Whether the owner has let a value pass by their `allow`.
     pub(super) fn owner_allows(&self, label: &Label, value: &[u16]) -> bool {
         self.owner_terms().allows(label, value)

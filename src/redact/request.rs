@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::{
     Count, Redactor, escape::Format, json, made_up::ANY_PROVIDER, names::Findings, policy::lies_in, recovered,
     session::Session, stateless::stand_in, steps::Placeholders, structure::Structured, trie::Trie,
@@ -105,6 +107,7 @@ impl Redactor {
         structured.add_found_by_keys(&mut found, |outline| {
             Ok(self.hidden_in(&[(outline, Part::Work)], &[])?.entities.concat())
         })?;
+        self.add_from_files(names, &leaves, &mut found);
         let leaves = with_origins(&leaves);
         self.in_session(names, |session| {
             session.spare_made_up(provider)?;
@@ -114,6 +117,24 @@ impl Redactor {
                 count: session.count(hidden)?,
                 unread,
             })
+        })
+    }
+
+    /// Where a picture's text, which was among those of [`Self::hide_request`], gets which placeholder.
+    pub fn marks_for(&self, names: &SessionNames, provider: &str, text: &[u16]) -> Result<Vec<(Range<usize>, String)>> {
+        if text.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut found = self.hidden_in(&[(text, Part::RawResult)], &[])?.entities;
+        self.add_from_files(names, &[(text, Part::RawResult)], &mut found);
+        self.in_session(names, |session| {
+            session.spare_made_up(provider)?;
+            let (mut marks, revealed) = (Vec::new(), session.revealed()?);
+            session.stand_ins(&[(text, Origin::OutsideBefore)], found, |_, entity, placeholder| {
+                let name = placeholder.trim_matches(['"', '\'', '\\']);
+                marks.extend((!revealed.contains(name)).then(|| (entity.range(), name.into())));
+            })?;
+            Ok(marks)
         })
     }
 
@@ -156,8 +177,9 @@ impl Redactor {
         } else {
             Part::UnseenResult
         };
-        let Findings { entities: mut found, unread } =
-            self.hidden_in(&texts.iter().map(|(text, _)| (*text, part)).collect::<Vec<_>>(), &[])?;
+        let as_part = |part| texts.iter().map(|(text, _)| (*text, part)).collect::<Vec<_>>();
+        let Findings { entities: mut found, unread } = self.hidden_in(&as_part(part), &[])?;
+        self.add_from_files(names, &as_part(Part::UnseenResult), &mut found);
         for ((text, stretches), found) in unmasked.iter().zip(&mut found).filter(|((_, all), _)| !all.is_empty()) {
             *found = detect::merge([std::mem::take(found), recovered::entities(text, stretches)].concat());
         }
@@ -186,10 +208,15 @@ impl Redactor {
 }
 
 impl Session<'_> {
-    /// Puts back the values that the owner has let the model see, and the secrets that it made up.
+    /// The placeholders of the values that the owner has let the model see, and of the secrets that it made up.
+    fn revealed(&self) -> Result<HashSet<String>> {
+        let by_owner = self.id.map(|id| self.store.revealed(id)).transpose()?.unwrap_or_default();
+        Ok(by_owner.into_iter().chain(self.made_up_secrets()).collect())
+    }
+
+    /// Puts those values back.
     fn with_revealed(&self, texts: &[(&[u16], Origin)], mut redacted: Vec<Option<Text>>) -> Result<Vec<Option<Text>>> {
-        let mut revealed = self.id.map(|id| self.store.revealed(id)).transpose()?.unwrap_or_default();
-        revealed.extend(self.made_up_secrets());
+        let revealed = self.revealed()?;
         for ((text, _), redacted) in texts.iter().zip(&mut redacted).filter(|_| !revealed.is_empty()) {
             let shown = self.vault.restore_only(redacted.as_deref().unwrap_or(text), |name| revealed.contains(name));
             *redacted = shown.or(redacted.take());
@@ -214,6 +241,22 @@ impl Session<'_> {
         found: Vec<Vec<Entity>>,
         replaces: impl Fn(&Entity) -> bool,
     ) -> Result<(Vec<Option<Text>>, Placeholders)> {
+        let mut rewrites: Vec<_> = texts.iter().map(|(text, _)| Rewrite::new(text)).collect();
+        let met = self.stand_ins(texts, found, |index, entity, placeholder| {
+            if replaces(entity) {
+                rewrites[index].replace(entity.range(), placeholder.bytes().map(u16::from));
+            }
+        })?;
+        Ok((rewrites.into_iter().map(Rewrite::finish).collect(), met))
+    }
+
+    /// Visits each value of the texts in order, with its text's index and what is to stand in its place.
+    fn stand_ins(
+        &mut self,
+        texts: &[(&[u16], Origin)],
+        found: Vec<Vec<Entity>>,
+        mut visit: impl FnMut(usize, &Entity, &str),
+    ) -> Result<Placeholders> {
         let lookalikes: Vec<_> = texts.iter().map(|(text, _)| placeholder::find(text)).collect();
         lookalikes.iter().flatten().for_each(|(_, lookalike)| self.vault.reserve(lookalike));
 
@@ -233,8 +276,9 @@ impl Session<'_> {
             literal_lines.insert(&line, ());
         }
         let mut met = Placeholders::new();
-        let mut redacted = Vec::with_capacity(texts.len());
-        for ((&(text, origin), mut entities), lookalikes) in texts.iter().zip(found).zip(&lookalikes) {
+        for (index, ((&(text, origin), mut entities), lookalikes)) in
+            texts.iter().zip(found).zip(&lookalikes).enumerate()
+        {
             let mut repeats = around(self.repeats(text, origin == Origin::Reply)?, lookalikes, text);
             self.drop_made_up(text, &mut repeats);
             entities.extend(repeats);
@@ -247,20 +291,17 @@ impl Session<'_> {
 
             let entities = detect::merge(entities);
             self.vault.learn(text, &entities, Format::Unknown);
-            let (mut rewrite, numbers) = (Rewrite::new(text), json::Numbers::of(text));
+            let numbers = json::Numbers::of(text);
             for entity in &entities {
                 let (placeholder, _) = stand_in(self.vault, &numbers, entity, Strategy::Token);
-                if replaces(entity) {
-                    rewrite.replace(entity.range(), placeholder.bytes().map(u16::from));
-                }
+                visit(index, entity, &placeholder);
                 let name = placeholder.trim_matches(['"', '\'', '\\']);
                 if entity.label != LITERAL && !met.contains_key(name) {
                     met.insert(name.into(), entity.label.clone());
                 }
             }
-            redacted.push(rewrite.finish());
         }
-        Ok((redacted, met))
+        Ok(met)
     }
 }
 

@@ -4,7 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use quick_cache::unsync::Cache;
 
-use super::{Markers, Policy, escape::Format, forgotten::Forgotten, known::Known, made_up::MadeUp, vault::Vault};
+use super::{
+    Markers, Policy, escape::Format, files::Files, forgotten::Forgotten, known::Known, made_up::MadeUp, vault::Vault,
+};
 use crate::{
     Result,
     config::{Config, Strategy},
@@ -19,6 +21,7 @@ const CACHED_SESSIONS: usize = 32;
 pub struct Redactor {
     pub policy: Policy,
     pub(super) store: Arc<Store>,
+    pub(super) files: Files,
     /// Under `None` are the values of all sessions.
     cache: Mutex<Cache<Option<SessionId>, Cached>>,
 }
@@ -56,7 +59,12 @@ pub(crate) struct Session<'a> {
 
 impl Redactor {
     pub fn new(config: Config, store: Arc<Store>, markers: Markers) -> Self {
-        Self { policy: Policy::remembering(config, markers), store, cache: Mutex::new(Cache::new(CACHED_SESSIONS)) }
+        Self {
+            policy: Policy::remembering(config, markers),
+            store,
+            files: Files::new(),
+            cache: Mutex::new(Cache::new(CACHED_SESSIONS)),
+        }
     }
 
     pub(crate) fn in_session<T>(

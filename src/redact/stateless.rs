@@ -87,17 +87,31 @@ pub fn find_stand_ins(
     text: &[u16],
     stand_ins: impl Iterator<Item = impl AsRef<[u16]>>,
 ) -> Result<Vec<(Range<usize>, usize)>> {
-    let mut trie = Trie::default();
-    for (index, stand_in) in stand_ins.enumerate() {
-        trie.insert(stand_in.as_ref(), index);
+    StandIns::new(stand_ins).find(text)
+}
+
+/// The keys of a mapping, to search many texts for.
+pub struct StandIns(Trie<usize>);
+
+impl StandIns {
+    pub fn new(stand_ins: impl Iterator<Item = impl AsRef<[u16]>>) -> Self {
+        let mut trie = Trie::default();
+        for (index, stand_in) in stand_ins.enumerate() {
+            trie.insert(stand_in.as_ref(), index);
+        }
+        Self(trie)
     }
-    let mut found = Vec::new();
-    let note = |range: Range<usize>, index: &usize| {
-        found.push((range.clone(), *index));
-        range.end
-    };
-    if trie.find(text, |_| true, |_, _| true, note) < text.len() {
-        return Err(Error::Argument("the mapping's keys are too repetitive to search for".into()));
+
+    /// Where each stands, with its index.
+    pub fn find(&self, text: &[u16]) -> Result<Vec<(Range<usize>, usize)>> {
+        let mut found = Vec::new();
+        let note = |range: Range<usize>, index: &usize| {
+            found.push((range.clone(), *index));
+            range.end
+        };
+        if self.0.find(text, |_| true, |_, _| true, note) < text.len() {
+            return Err(Error::Argument("the mapping's keys are too repetitive to search for".into()));
+        }
+        Ok(found)
     }
-    Ok(found)
 }

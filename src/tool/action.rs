@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Destination, shell::Outlets, undoable::Stakes};
+use super::{Destination, Upload, shell::Outlets, undoable::Stakes};
 use crate::config::RiskLevel;
 
 /// One thing that a call does. A path has its links followed, and a folder stands for all that is in it.
@@ -79,6 +79,8 @@ pub struct Action {
     pub(super) stakes: Stakes,
     /// Where its arguments go.
     pub destination: Destination,
+    /// The files that it sends away.
+    pub upload: Upload,
     /// It changes the host's settings or plugins, and so may switch us off.
     pub reconfigures: bool,
     /// It runs one of the commands that are the owner's alone.
@@ -105,6 +107,7 @@ impl Action {
             changes_workspace: false,
             scripts: Vec::new(),
             destination: Destination::Local,
+            upload: Upload::default(),
             reconfigures: false,
             poses_as_owner: false,
             carried: Vec::new(),

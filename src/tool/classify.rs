@@ -20,7 +20,9 @@ impl Action {
         let action = if call.code_mode { script(call) } else { tool(call) };
         let changes_workspace =
             action.changes_workspace || (action.risk.level > Safe && action.effects.contains(&Effect::Unknown));
-        Self { destination: destination::of(call, &action), changes_workspace, ..action }
+        let destination = destination::of(call, &action);
+        let upload = action.upload.clone().of_call(call, &destination);
+        Self { destination, upload, changes_workspace, ..action }
     }
 
     fn unknown(reason: impl Into<String>) -> Self {

@@ -22,6 +22,7 @@ mod simple_command;
 mod system_files;
 mod tools;
 mod undoable;
+mod upload;
 mod usual_form;
 
 pub use action::{Action, Effect, ReadScript, Risk};
@@ -32,4 +33,5 @@ pub use globs::Globs;
 pub use marked::{mark, unmark, without_marks};
 pub use repository::may_be_committed;
 pub use tools::{Role, Tools};
+pub use upload::Upload;
 pub use usual_form::UsualForm;

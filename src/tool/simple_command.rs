@@ -82,13 +82,14 @@ fn of_curl<'a>(words: &[&'a str]) -> Option<&'a str> {
     const SWITCHES: &str =
         "--silent --show-error --fail --fail-with-body --include --compressed --get --head --verbose";
     const WITH_VALUE: &str = "--header --request --data --data-raw --data-binary --data-urlencode --json --form --user \
-        --max-time --connect-timeout --retry --output --write-out --cookie --user-agent";
+        --max-time --connect-timeout --retry --output --write-out --cookie --user-agent --upload-file --data-ascii";
     let is_among = |list: &str, word: &str| list.split(' ').any(|option| option == word);
     let mut rest = words.strip_prefix(&["curl"])?.iter().copied();
     let mut urls = Vec::new();
     while let Some(word) = rest.next() {
         let short = word.strip_prefix('-').map(|flags| flags.trim_start_matches(['s', 'S', 'f', 'i', 'I', 'G', 'v']));
-        let attached = short.and_then(|flags| flags.strip_prefix(['H', 'X', 'd', 'F', 'u', 'm', 'o', 'w', 'b', 'A']));
+        let attached =
+            short.and_then(|flags| flags.strip_prefix(['H', 'X', 'd', 'F', 'u', 'm', 'o', 'w', 'b', 'A', 'T']));
         if attached == Some("") || is_among(WITH_VALUE, word) {
             rest.next();
         } else if attached.is_none() && short != Some("") && !is_among(SWITCHES, word) {

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { withoutNulls, type Engine } from "../addon.js";
 import { messageOf, type MessageContext, type PluginApi } from "./host.js";
+import { workspaceOf } from "./runs.js";
 import { gather, mapStrings } from "./strings.js";
 
 const PATIENCE_MS = 12_000;
@@ -11,12 +12,29 @@ const ROUTING = /^(mediaUrls?|path|replyToId|delivery|callback_data)$/;
 /** The last hook's rewrite wins. */
 const LAST = { priority: -1000 };
 
+interface Payload {
+  text?: string;
+  mediaUrl?: string;
+  mediaUrls?: string[];
+}
+
+function filesOf(content: unknown): string[] {
+  const { mediaUrl, mediaUrls } = (typeof content === "object" && content ? content : {}) as Payload;
+  return [...new Set([...(mediaUrls ?? []), ...(mediaUrl ? [mediaUrl] : [])])];
+}
+
 export function registerOutboundGate(api: PluginApi, engine: () => Engine): void {
   async function filter<T>(content: T, to: string | undefined, context: MessageContext): Promise<T> {
     const { texts, rebuild } = gather((visit) => mapStrings(content, visit, ROUTING));
     const session = withoutNulls({ key: context.sessionKey });
     const chat = withoutNulls({ channel: context.channelId, id: to });
-    return rebuild(await engine().filterOutbound({ session, chat, texts }));
+    const files = filesOf(content);
+    const cwd = files.length > 0 ? workspaceOf(api, context) : undefined;
+    const { changes, withheld, note } = await engine().filterOutbound({ session, chat, texts, files, cwd });
+    if (!note) return rebuild(changes);
+    const { text, ...rest } = rebuild(changes) as Payload;
+    const mediaUrls = files.filter((_, index) => !withheld.includes(index));
+    return { ...rest, text: [text, note].filter(Boolean).join("\n\n"), mediaUrl: mediaUrls[0], mediaUrls } as T;
   }
 
   async function orWithhold(work: () => Promise<object>): Promise<object> {

@@ -29,10 +29,10 @@ export async function callModel(engine: Engine, call: Call): Promise<Stream> {
   const { session, run, cwd } = about;
 
   async function prepare(context: Context, unchecked?: boolean): Promise<[Prepared, Context]> {
-    const { segments, rebuild } = segmentsOf(context);
+    const { segments, attachments, rebuild } = segmentsOf(context);
     const overhead = JSON.stringify(context.tools ?? []).length;
     const stopWaiting = await keepWaiting(options);
-    const request = { ...about, unchecked, segments, overhead };
+    const request = { ...about, unchecked, segments, attachments, overhead };
     const prepared = await Promise.resolve()
       .then(() => engine.prepareRequest(request, hostModels(place, options.signal)))
       .finally(stopWaiting);

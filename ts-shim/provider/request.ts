@@ -1,5 +1,5 @@
 // Finds every text in a model request, and says where it stands.
-import type { Part, Prepared, Segment } from "../addon.js";
+import type { Attachment, Part, Prepared, Replacement, Segment } from "../addon.js";
 import type { Block } from "../plugin/host.js";
 import { headless } from "../plugin/runs.js";
 import { gather, mapStrings } from "../plugin/strings.js";
@@ -89,8 +89,28 @@ function mapTool(tool: { description?: string; parameters?: unknown }, visit: Vi
   };
 }
 
-/** `rebuild` makes the request that the engine has prepared. */
-export function segmentsOf(context: Context): { segments: Segment[]; rebuild(prepared: Prepared): Context } {
+const blocksOf = ({ content }: Message): Block[] => (typeof content === "string" ? [] : content);
+const isPicture = (block: Block): boolean => block.type === "image" && typeof block.data === "string";
+
+function withReplacements(messages: Message[], replacements: Replacement[]): Message[] {
+  const byIndex = new Map(replacements.map((replacement) => [replacement.index, replacement]));
+  let at = 0;
+  const replace = (block: Block): Block => {
+    const other = isPicture(block) ? byIndex.get(at++) : undefined;
+    if (!other) return block;
+    return other.kind === "text" ? { type: "text", text: other.text } : { ...block, data: other.data, mimeType: other.mediaType };
+  };
+  return messages.map((message) => (blocksOf(message).some(isPicture) ? { ...message, content: blocksOf(message).map(replace) } : message));
+}
+
+export interface Reading {
+  segments: Segment[];
+  attachments: Attachment[];
+  /** Makes the request that the engine has prepared. */
+  rebuild(prepared: Prepared): Context;
+}
+
+export function segmentsOf(context: Context): Reading {
   const gathered = gather<Context, Segment>((collect) => {
     const visit: Visit = (text, note) => collect(text, { ...note, text });
     return {
@@ -100,13 +120,15 @@ export function segmentsOf(context: Context): { segments: Segment[]; rebuild(pre
       tools: context.tools?.map((tool) => mapTool(tool, visit)),
     };
   });
-  const rebuild = ({ changes, guidance, summary }: Prepared): Context => {
+  const rebuild = ({ changes, replacements, guidance, summary }: Prepared): Context => {
     const sent = gathered.rebuild(changes);
     const systemPrompt = guidance ? [sent.systemPrompt, guidance].filter(Boolean).join("\n\n") : sent.systemPrompt;
     const start = summary ? [{ role: "user", content: summary.text, timestamp: 0 }] : [];
-    return { ...sent, systemPrompt, messages: [...start, ...sent.messages.slice(summary?.firstKept)] };
+    const messages = replacements?.length ? withReplacements(sent.messages, replacements) : sent.messages;
+    return { ...sent, systemPrompt, messages: [...start, ...messages.slice(summary?.firstKept)] };
   };
-  return { segments: gathered.notes, rebuild };
+  const pictures = context.messages.flatMap(blocksOf).filter(isPicture);
+  return { segments: gathered.notes, attachments: pictures.map(({ data }) => ({ data: String(data) })), rebuild };
 }
 
 function textOf(message: Message | undefined): string {

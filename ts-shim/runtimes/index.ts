@@ -8,11 +8,13 @@ import { releaseCodex } from "./codex.js";
 import { guardEmbedder, type Embedder } from "./embedder.js";
 import { gates, type Gate } from "./gate.js";
 import { guardHarness, type Harness } from "./harness.js";
+import { guardListener, type Listener } from "./recordings.js";
 
 interface Registry {
   cliBackends: { backend: CliBackend }[];
   agentHarnesses: { harness: Harness }[];
   embeddingProviders: { provider: Embedder }[];
+  mediaUnderstandingProviders: { provider: Listener }[];
 }
 type Registering = { registry: Registry } | undefined;
 
@@ -36,6 +38,7 @@ function watchRegistry(registry: Registry): void {
   watch(registry.agentHarnesses, ({ harness }) => guardHarness(harness));
   // A copy, since the host registers the same object again after a reload.
   watch(registry.embeddingProviders, (entry) => guardEmbedder((entry.provider = { ...entry.provider })));
+  watch(registry.mediaUnderstandingProviders, (entry) => guardListener((entry.provider = { ...entry.provider })));
 }
 
 /** The host also makes registries that hold one plugin alone. It names each here before a plugin adds to it. */

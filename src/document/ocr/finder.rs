@@ -29,7 +29,8 @@ impl Finder {
         let shorter = width.min(height);
         let scale = (shorter.clamp(SIDES.0, SIDES.1) / shorter).min(2.0).min((MOST_PIXELS / (width * height)).sqrt());
         let [columns, rows] = [width, height].map(|side| ((side * scale / STEP).round().max(1.0) * STEP) as usize);
-        let scaled = DynamicImage::from(picture.clone()).resize_exact(columns as u32, rows as u32, Triangle).into_bytes();
+        let scaled =
+            DynamicImage::from(picture.clone()).resize_exact(columns as u32, rows as u32, Triangle).into_bytes();
         let mut planes = vec![0.0; scaled.len()];
         for (plane, colour) in planes.chunks_mut(columns * rows).zip([2, 1, 0]) {
             for (value, pixel) in plane.iter_mut().zip(scaled.as_chunks::<3>().0) {
@@ -45,8 +46,13 @@ impl Finder {
         for start in 0..map.values.len() {
             if map.values[start] > SURE.0 {
                 let (cells, sureness) = take_patch(&mut map.values, columns, start);
-                let point = |cell: &usize| [((cell % columns) as f32 + 0.5) * pixel[0], ((cell / columns) as f32 + 0.5) * pixel[1]];
-                strips.extend((cells.len() >= 8 && sureness > SURE.1).then(|| around(&cells.iter().map(point).collect::<Vec<_>>(), pixel[1])));
+                let point = |cell: &usize| {
+                    [((cell % columns) as f32 + 0.5) * pixel[0], ((cell / columns) as f32 + 0.5) * pixel[1]]
+                };
+                strips.extend(
+                    (cells.len() >= 8 && sureness > SURE.1)
+                        .then(|| around(&cells.iter().map(point).collect::<Vec<_>>(), pixel[1])),
+                );
             }
         }
         Ok(strips)
@@ -73,7 +79,9 @@ fn take_patch(map: &mut [f32], columns: usize, start: usize) -> (Vec<usize>, f32
 /// The strip that holds some points, along the direction in which they spread most. Each stands for a cell of this size.
 fn around(points: &[[f32; 2]], cell: f32) -> Strip {
     let mean = [0, 1].map(|axis| points.iter().map(|point| f64::from(point[axis])).sum::<f64>() / points.len() as f64);
-    let spread = |a: usize, b: usize| points.iter().map(|point| (f64::from(point[a]) - mean[a]) * (f64::from(point[b]) - mean[b])).sum::<f64>() as f32;
+    let spread = |a: usize, b: usize| {
+        points.iter().map(|point| (f64::from(point[a]) - mean[a]) * (f64::from(point[b]) - mean[b])).sum::<f64>() as f32
+    };
     let (xx, yy, xy) = (spread(0, 0), spread(1, 1), spread(0, 1));
     // A short word has no direction to speak of.
     let is_long = (xx - yy).hypot(2.0 * xy) > 0.75 * (xx + yy);

@@ -1,6 +1,11 @@
 //! The text in a picture, by a pair of PP-OCR models: one finds the lines, and the other reads each.
 
-#![expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, clippy::cast_precision_loss, reason = "pixels, within a picture of limited size")]
+#![expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    clippy::cast_precision_loss,
+    reason = "pixels, within a picture of limited size"
+)]
 
 mod finder;
 mod reader;
@@ -34,6 +39,7 @@ static MODELS: Shelf<(Finder, Reader)> = Shelf::new(|name, runtime| {
 pub struct Ocr<'a> {
     model: &'a str,
     runtime: Option<&'a Path>,
+    is_patient: bool,
 }
 
 /// The text of a picture.
@@ -49,10 +55,10 @@ type Place = (usize, f32, f32);
 
 impl<'a> Ocr<'a> {
     /// One that reads nothing.
-    pub const NONE: Self = Self { model: "none", runtime: None };
+    pub const NONE: Self = Self { model: "none", runtime: None, is_patient: false };
 
     pub fn new(config: &'a Config) -> Self {
-        Self { model: &config.media.ocr_model, runtime: config.ner.runtime.as_deref() }
+        Self { model: &config.media.ocr_model, runtime: config.ner.runtime.as_deref(), is_patient: false }
     }
 
     /// Whether the models can be had.
@@ -60,11 +66,28 @@ impl<'a> Ocr<'a> {
         self.with(|_| Ok(()))
     }
 
+    /// Whether they have loaded, or never will. It does not wait.
+    pub fn is_ready(self) -> bool {
+        MODELS.get(self.model, self.runtime).is_none_or(|loading| loading.state() == Ok(true))
+    }
+
+    /// The same, but one that waits for a download however long it takes.
+    #[must_use]
+    pub fn patient(self) -> Self {
+        Self { is_patient: true, ..self }
+    }
+
     fn with<T>(self, work: impl FnOnce(&(Finder, Reader)) -> Result<T, String>) -> Result<T, Unreadable> {
-        let loading = MODELS.get(self.model, self.runtime).ok_or_else(|| Unreadable::NoOcr("`media.ocrModel` is \"none\"".into()))?;
-        let models = loading.ready(None).map_err(|unread: Unread| {
+        let loading = MODELS
+            .get(self.model, self.runtime)
+            .ok_or_else(|| Unreadable::NoOcr("`media.ocrModel` is \"none\"".into()))?;
+        let loaded = if self.is_patient { loading.wait().map_err(Unread::Failed) } else { loading.ready(None) };
+        let models = loaded.map_err(|unread| {
             let why = unread.failure().unwrap_or_default();
-            Unreadable::NoOcr(format!("its model is missing: {}. `fogclaw model pull` fetches it", why.trim_end_matches('.')))
+            Unreadable::NoOcr(format!(
+                "its model is missing: {}. `fogclaw model pull` fetches it",
+                why.trim_end_matches('.')
+            ))
         })?;
         work(models).map_err(Unreadable::NoOcr)
     }
@@ -75,7 +98,11 @@ impl<'a> Ocr<'a> {
     }
 
     /// The same for the lines whose middle `is_wanted`.
-    pub(super) fn read_where(self, picture: &Picture, is_wanted: &dyn Fn([f32; 2]) -> bool) -> Result<Seen, Unreadable> {
+    pub(super) fn read_where(
+        self,
+        picture: &Picture,
+        is_wanted: &dyn Fn([f32; 2]) -> bool,
+    ) -> Result<Seen, Unreadable> {
         let mut strips = self.with(|(finder, _)| finder.find(&picture.pixels))?;
         strips.retain(|strip| is_wanted(strip.middle()));
         if strips.len() > MOST_LINES {
@@ -95,7 +122,8 @@ impl Seen {
         let place = |line: &Line| page.within(line.strip.middle());
         lines.sort_by(|one, other| place(one)[1].total_cmp(&place(other)[1]));
         let mut seen = Self::default();
-        let is_level = |one: &Line, next: &Line| place(next)[1] - place(one)[1] < 0.4 * one.strip.height.min(next.strip.height);
+        let is_level =
+            |one: &Line, next: &Line| place(next)[1] - place(one)[1] < 0.4 * one.strip.height.min(next.strip.height);
         for row in lines.chunk_by_mut(is_level) {
             row.sort_by(|one, other| place(one)[0].total_cmp(&place(other)[0]));
             let mut end = None;
@@ -103,7 +131,9 @@ impl Seen {
                 let (middle, half) = (place(line)[0], line.strip.length / 2.0);
                 let gap = end.replace(middle + half).map(|end| middle - half - end);
                 seen.letters.extend(gap.map(|gap| (if gap > line.strip.height / 2.0 { '\t' } else { ' ' }, None)));
-                seen.letters.extend(line.letters.iter().map(|&(letter, from, to)| (letter, Some((seen.strips.len(), from, to)))));
+                seen.letters.extend(
+                    line.letters.iter().map(|&(letter, from, to)| (letter, Some((seen.strips.len(), from, to)))),
+                );
                 seen.strips.push(line.strip);
             }
             seen.letters.push(('\n', None));

@@ -32,11 +32,24 @@ impl Reader {
     pub fn load(onnx: &Path, runtime: &Path) -> Result<Self, String> {
         let graph = Graph::load(onnx, runtime, &[])?;
         let beside = || {
-            let settings = YamlLoader::load_from_str(&fs::read_to_string(onnx.with_file_name("inference.yml")).ok()?).ok()?;
-            let letter = |letter: &yaml_rust2::Yaml| letter.as_i64().map_or_else(|| letter.as_str().unwrap_or(" ").into(), |digit| digit.to_string());
-            Some(settings.first()?["PostProcess"]["character_dict"].as_vec()?.iter().map(letter).collect::<Vec<String>>().join("\n"))
+            let settings =
+                YamlLoader::load_from_str(&fs::read_to_string(onnx.with_file_name("inference.yml")).ok()?).ok()?;
+            let letter = |letter: &yaml_rust2::Yaml| {
+                letter.as_i64().map_or_else(|| letter.as_str().unwrap_or(" ").into(), |digit| digit.to_string())
+            };
+            Some(
+                settings.first()?["PostProcess"]["character_dict"]
+                    .as_vec()?
+                    .iter()
+                    .map(letter)
+                    .collect::<Vec<String>>()
+                    .join("\n"),
+            )
         };
-        let listed = graph.metadata("character").or_else(beside).ok_or_else(|| format!("{} has no alphabet in it, and no inference.yml beside it", onnx.display()))?;
+        let listed = graph
+            .metadata("character")
+            .or_else(beside)
+            .ok_or_else(|| format!("{} has no alphabet in it, and no inference.yml beside it", onnx.display()))?;
         let letters = listed.lines().map(|line| line.chars().next().unwrap_or(' '));
         Ok(Self { graph, alphabet: ['\0'].into_iter().chain(letters).chain([' ']).collect() })
     }
@@ -83,7 +96,9 @@ impl Reader {
         }
         // A letter reaches a little past halfway to its neighbours, so that painting leaves none of it.
         let edge = |at: usize, toward: Option<usize>, end: f32| {
-            toward.and_then(|toward| found.get(toward)).map_or(end, |(_, other)| found[at].1 + 0.65 * (other - found[at].1))
+            toward
+                .and_then(|toward| found.get(toward))
+                .map_or(end, |(_, other)| found[at].1 + 0.65 * (other - found[at].1))
         };
         let letter = |at: usize| (found[at].0, edge(at, at.checked_sub(1), 0.0), edge(at, Some(at + 1), strip.length));
         Ok(Line { strip, letters: (0..found.len()).map(letter).collect(), sureness: sum / found.len().max(1) as f32 })

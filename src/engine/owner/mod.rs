@@ -28,7 +28,7 @@ const HELP: &str = "`/fogclaw status`: what is on
 `/fogclaw find TEXT`: where a person's values are kept, and where they went
 `/fogclaw forget --value TEXT`: erase them
 `/fogclaw requests`, `/fogclaw approve ID`, `/fogclaw deny ID`: the agent's requests to see a value
-`/fogclaw approve CODE`: let a refused call run once
+`/fogclaw approve CODE`: let a refused call run once, or the model see a withheld picture
 `/fogclaw hold`, `/fogclaw resume`: stop all deleting and sending, and go on
 `/fogclaw private`, `/fogclaw not-private`: correct the router on your last message
 `/fogclaw cloud`: start a fresh session on the cloud";
@@ -62,6 +62,10 @@ impl Engine {
         let (names, words) = (&run.session, words.trim());
         let (word, rest) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
         let (word, rest) = (word.to_lowercase(), rest.trim());
+        let is_answer = matches!(word.as_str(), "approve" | "deny");
+        if let Some(text) = is_answer.then(|| self.attachments.answer(rest, word == "approve")).flatten() {
+            return Ok(CommandReply { text, reset: false });
+        }
         let text = match (word.as_str(), Verb::parse(&word, rest)) {
             (_, Some(Ok(verb @ (Verb::Private | Verb::NotPrivate)))) => self.run_verb(names, &verb, "/fogclaw")?,
             (_, Some(_)) if !self.is_owners_chat(run)? => {

@@ -4,12 +4,14 @@ mod any_call;
 mod approvals;
 mod conversation;
 mod effects;
+mod files;
 mod history;
 mod knowing;
 mod owner;
 mod refusals;
 mod reviewers;
 mod undo;
+mod uploads;
 
 use std::{cell::RefCell, fs, path::PathBuf, sync::LazyLock};
 
@@ -97,6 +99,7 @@ impl Agent {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("work")).unwrap();
         (settings["model"], settings["router"]["topicModel"]) = (json!("none"), json!("none"));
+        settings["media"]["ocrModel"] = json!("none");
         let engine = Engine::new(&settings, &folder.path().join("state"), host).unwrap();
         let session = SessionNames { key: Some("main".into()), ..SessionNames::NONE };
         let run = Run { session, sender_is_owner: true, direct: true, ..Run::default() };
@@ -217,8 +220,9 @@ impl Agent {
     /// What a Telegram chat gets.
     fn send(&self, id: &str, text: &str) -> String {
         let chat = Chat { channel: Some("telegram".into()), id: Some(id.into()) };
-        let outbound = Outbound { session: self.run.session.clone(), chat, texts: vec![text.into()] };
-        changed(&outbound.texts, &self.engine.filter_outbound(&outbound).unwrap()).concat()
+        let outbound =
+            Outbound { session: self.run.session.clone(), chat, texts: vec![text.into()], files: None, cwd: None };
+        changed(&outbound.texts, &self.engine.filter_outbound(&outbound).unwrap().changes).concat()
     }
 
     fn start_afresh(&mut self, ending: Ending) {

@@ -17,7 +17,8 @@ use quick_cache::sync::Cache;
 pub use session::{Caller, Hosted, SESSION_PREFIX, Script};
 
 use super::{
-    Change, Engine, Models, PLAIN_GUIDANCE, Part, Prepared, Prompt, ReplyText, Request, Run, Segment, ToolResult,
+    Attachment, Change, Engine, Models, PLAIN_GUIDANCE, Part, Prepared, Prompt, ReplyText, Request, Run, Segment,
+    ToolResult,
 };
 use crate::{
     Error, Result,
@@ -51,6 +52,7 @@ pub struct Turn {
     pub cwd: Option<String>,
     /// All that a user's message holds is a [`Part::Prompt`].
     pub segments: Vec<Segment>,
+    pub attachments: Vec<Attachment>,
     /// The model is told of placeholders before there is one, so that its provider's cache lasts when one comes.
     pub always_guides: bool,
 }
@@ -107,7 +109,7 @@ impl Turns {
     }
 
     /// Does `work` unless it has succeeded under this name.
-    fn once(&self, name: String, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn once(&self, name: String, work: impl FnOnce() -> Result<()>) -> Result<()> {
         if self.seen.contains_key(&name) { Ok(()) } else { work().map(|()| self.seen.insert(name, ())) }
     }
 }
@@ -154,13 +156,14 @@ impl Engine {
             run: converses.then(|| run.clone()),
             cwd: cwd.clone(),
             segments: turn.segments,
+            attachments: Some(turn.attachments),
             ..Request::default()
         };
         let mut prepared = self.prepare_request(request, models)?;
         let is_local = self.config().router.is_named(&prepared.model);
         self.turns.count(|totals| totals.local += usize::from(is_local));
-        let guides =
-            !is_local && turn.purpose != Purpose::Embed && (turn.always_guides || !prepared.changes.is_empty());
+        let has_changed = !prepared.changes.is_empty() || !prepared.replacements.is_empty();
+        let guides = !is_local && turn.purpose != Purpose::Embed && (turn.always_guides || has_changed);
         prepared.guidance = guides.then(|| PLAIN_GUIDANCE.into());
         changes.retain(|own| prepared.changes.iter().all(|later| later.index != own.index));
         prepared.changes.extend(changes);

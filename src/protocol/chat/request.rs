@@ -5,8 +5,9 @@ use serde_json::json;
 use crate::{
     conversation::Part,
     protocol::{
+        attached::Attached,
         json::{Node, Object},
-        reading::{Opening, Reading, WITHHELD},
+        reading::{Opening, Reading},
     },
 };
 
@@ -85,14 +86,19 @@ fn function<'a>(reading: &mut Reading<'a>, function: Node<'a>, id: &str) {
 
 fn content<'a>(reading: &mut Reading<'a>, parts: Node<'a>, part: Part) {
     reading.each(parts, part, |reading, node, object| {
-        if !object.get("file").get("file_data").is_null() {
-            reading.documents.push((node, json!({ "type": "text", "text": WITHHELD })));
-            return;
-        }
+        let as_text = |text: &str| json!({ "type": "text", "text": text });
         reading.members(object, |reading, name, value| {
             match name {
                 "text" | "refusal" => reading.text(value, part),
-                "image_url" => reading.media_url(if value.is_object() { value.get("url") } else { value }),
+                "image_url" => {
+                    reading.media_url(node, if value.is_object() { value.get("url") } else { value }, as_text)
+                }
+                "file" if !value.get("file_data").is_null() => {
+                    let attached =
+                        Attached { block: node, data: value.get("file_data"), media_type: Node::NULL, as_text };
+                    reading.attach(attached, value.get("filename"));
+                    reading.rest(&value.object(), &["file_data"]);
+                }
                 _ => return name == "input_audio",
             }
             true

@@ -5,8 +5,9 @@ use serde_json::json;
 use crate::{
     conversation::Part,
     protocol::{
+        attached::Attached,
         json::{Node, Object},
-        reading::{Opening, Reading, WITHHELD},
+        reading::{Opening, Reading},
     },
 };
 
@@ -71,10 +72,15 @@ fn parts<'a>(reading: &mut Reading<'a>, list: Node<'a>, part: Part, depth: usize
     reading.each(list, part, |reading, node, object| {
         let inline = get(object, "inlinedata").object();
         let kind = get(&inline, "mimetype").str();
-        if !inline.0.is_empty() && !["image/", "audio/", "video/"].iter().any(|media| kind.starts_with(media)) {
-            let as_text = json!({ "inlineData": { "mimeType": "text/plain", "data": base64_of(WITHHELD) } });
-            reading.documents.push((node, if depth == 0 { json!({ "text": WITHHELD }) } else { as_text }));
-            return;
+        if !inline.0.is_empty() && !["audio/", "video/"].iter().any(|media| kind.starts_with(media)) {
+            // A result's parts can hold no plain text.
+            let as_text: fn(&str) -> _ = match depth {
+                0 => |text| json!({ "text": text }),
+                _ => |text| json!({ "inlineData": { "mimeType": "text/plain", "data": base64_of(text) } }),
+            };
+            let (data, media_type) = (get(&inline, "data"), get(&inline, "mimetype"));
+            reading.attach(Attached { block: node, data, media_type, as_text }, get(&inline, "displayname"));
+            reading.text(get(&inline, "displayname"), Part::Block);
         }
         let is_thought = object.get("thought").0 == "true";
         reading.members(object, |reading, name, value| {

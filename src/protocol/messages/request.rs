@@ -5,8 +5,9 @@ use serde_json::json;
 use crate::{
     conversation::Part,
     protocol::{
+        attached::Attached,
         json::{Node, Object},
-        reading::{Opening, Reading, WITHHELD},
+        reading::{Opening, Reading},
     },
 };
 
@@ -71,10 +72,6 @@ fn content<'a>(reading: &mut Reading<'a>, blocks: Node<'a>, part: Part, depth: u
     reading.each(blocks, part, |reading, node, block| {
         let (kind, source) = (block.kind(), block.get("source").object());
         let is_signed = block.get("signature").str().len() > 1;
-        if kind == "document" && source.kind() == "base64" {
-            reading.documents.push((node, json!({ "type": "text", "text": WITHHELD })));
-            return;
-        }
         reading.members(block, |reading, name, value| {
             match (&*kind, name) {
                 ("text", "text") => reading.text(value, part),
@@ -83,7 +80,11 @@ fn content<'a>(reading: &mut Reading<'a>, blocks: Node<'a>, part: Part, depth: u
                 | ("redacted_thinking", "data")
                 | ("tool_use" | "server_tool_use" | "mcp_tool_use", "name")
                 | ("tool_reference", "tool_name") => {}
-                ("image", "source") if source.kind() == "base64" => {}
+                ("image" | "document", "source") if source.kind() == "base64" => {
+                    let (data, media_type) = (source.get("data"), source.get("media_type"));
+                    let as_text = |text: &str| json!({ "type": "text", "text": text });
+                    reading.attach(Attached { block: node, data, media_type, as_text }, block.get("title"));
+                }
                 ("tool_use", "input") => reading.arguments(value, &block.get("id").str(), &block.get("name").str()),
                 ("tool_result", "content") => {
                     reading.result(&block.get("tool_use_id").str(), |reading| {

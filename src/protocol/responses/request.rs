@@ -6,8 +6,9 @@ use super::reply::tool_of;
 use crate::{
     conversation::Part,
     protocol::{
+        attached::Attached,
         json::{Node, Object},
-        reading::{Opening, Reading, WITHHELD},
+        reading::{Opening, Reading},
     },
 };
 
@@ -79,14 +80,16 @@ fn item<'a>(reading: &mut Reading<'a>, item: &Object<'a>) {
 
 fn content<'a>(reading: &mut Reading<'a>, parts: Node<'a>, part: Part) {
     reading.each(parts, part, |reading, node, object| {
-        if !object.get("file_data").is_null() {
-            reading.documents.push((node, json!({ "type": "input_text", "text": WITHHELD })));
-            return;
-        }
+        let as_text = |text: &str| json!({ "type": "input_text", "text": text });
         reading.members(object, |reading, name, value| {
             match name {
                 "text" | "refusal" | "stdout" | "stderr" => reading.text(value, part),
-                "image_url" | "audio_url" => reading.media_url(value),
+                "image_url" => reading.media_url(node, value, as_text),
+                "audio_url" if value.0.starts_with("\"data:") => {}
+                "file_data" => {
+                    let attached = Attached { block: node, data: value, media_type: Node::NULL, as_text };
+                    reading.attach(attached, object.get("filename"));
+                }
                 _ => return name == "input_audio" || value.0 == "[]",
             }
             true

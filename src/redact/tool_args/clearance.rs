@@ -223,7 +223,7 @@ pub fn in_order_of_note<'a>(values: impl Iterator<Item = (&'a str, &'a Label)>) 
     values.into_iter().map(|(name, _)| name.into()).collect()
 }
 
-fn covers(rule: &StandingApproval, label: &Label, tool: &str, destination: &str) -> bool {
+pub fn covers(rule: &StandingApproval, label: &Label, tool: &str, destination: &str) -> bool {
     let fits = |pattern: &str, text: &str| WildMatch::new_case_insensitive(pattern).matches(text);
     // A command is no host, however it ends.
     let is_host = !destination.contains([' ', '/', '{']);

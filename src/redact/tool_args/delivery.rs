@@ -43,6 +43,13 @@ impl Delivery {
         Self { destination, kind, places, placeholders, tool, chats }
     }
 
+    /// With the values of another delivery of the same call.
+    #[must_use]
+    pub fn with(mut self, other: Option<Self>) -> Self {
+        self.placeholders.extend(other.into_iter().flat_map(|other| other.placeholders));
+        self
+    }
+
     /// The labels of its values.
     pub fn tally(&self) -> Tally {
         self.placeholders.values().collect()

@@ -13,6 +13,7 @@ mod marked;
 mod restorer;
 #[cfg(test)]
 mod tests;
+mod upload;
 
 use std::collections::BTreeSet;
 
@@ -24,6 +25,7 @@ use marked::Marked;
 use napi_derive::napi;
 use restorer::Restorer;
 use serde_json::Value;
+pub use upload::Sent;
 
 use super::{Redactor, Tally, session::Session, steps::Placeholders};
 use crate::{
@@ -82,6 +84,21 @@ impl Restored {
     fn refuse(why: &str) -> Self {
         Self { refusal: Some(format!("FogClaw blocked this call: {why}")), ..Self::default() }
     }
+
+    fn by(self, clearance: Clearance) -> Self {
+        match clearance {
+            Clearance::Free => self,
+            Clearance::Covered => Self { is_covered: true, ..self },
+            Clearance::Ask(approval) => Self { approval: Some(*approval), ..self },
+            Clearance::Denied => Self {
+                tally: self.tally,
+                is_denied: true,
+                ..Self::refuse(
+                    "the owner has said no to such a call in this task. Tell the user, and do not try another way.",
+                )
+            },
+        }
+    }
 }
 
 impl Redactor {
@@ -90,8 +107,7 @@ impl Redactor {
         if nests_deeper(&call.params, MAX_DEPTH) {
             return Ok(Restored::refuse(&format!("its arguments are nested more than {MAX_DEPTH} deep.")));
         }
-        let placeholders = fields.iter().flat_map(|field| placeholder::find(&field.text));
-        let names = Vec::from_iter(placeholders.map(|(_, name)| name).collect::<BTreeSet<_>>());
+        let names = placeholders_in(fields);
         if names.is_empty() && !call.is(Role::Schedules) {
             return Ok(Restored::default());
         }
@@ -143,20 +159,14 @@ impl Session<'_> {
             Destination::Reply | Destination::Session => Clearance::Free,
         };
         let delivery = (!values.is_empty()).then(|| Delivery::new(self, marked, values));
-        let restored = Restored { texts, delivery, tally, ..Restored::default() };
-        Ok(match clearance {
-            Clearance::Free => restored,
-            Clearance::Covered => Restored { is_covered: true, ..restored },
-            Clearance::Ask(approval) => Restored { approval: Some(*approval), ..restored },
-            Clearance::Denied => Restored {
-                tally: restored.tally,
-                is_denied: true,
-                ..Restored::refuse(
-                    "the owner has said no to such a call in this task. Tell the user, and do not try another way.",
-                )
-            },
-        })
+        Ok(Restored { texts, delivery, tally, ..Restored::default() }.by(clearance))
     }
+}
+
+/// Each once.
+fn placeholders_in(fields: &[Field]) -> Vec<String> {
+    let placeholders = fields.iter().flat_map(|field| placeholder::find(&field.text));
+    Vec::from_iter(placeholders.map(|(_, name)| name).collect::<BTreeSet<_>>())
 }
 
 fn nests_deeper(value: &Value, levels: usize) -> bool {

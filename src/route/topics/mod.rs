@@ -27,7 +27,8 @@ use crate::{
 /// The rule for what the owner has called private.
 pub const CORRECTED: &str = "marked_private";
 
-static MODELS: Shelf<Prepared> = Shelf::new(|name, runtime| Prepared::load(&crate::models::model(name, false)?, &runtime()?, false));
+static MODELS: Shelf<Prepared> =
+    Shelf::new(|name, runtime| Prepared::load(&crate::models::model(name, false)?, &runtime()?, false));
 
 /// What the topic model makes of a message.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@
 //! and `targets` which files that means. A `Survey` keeps the effects and the worst risk so far.
 //!
 //! `scripts`, `interpreter`, `entry_points` and `recipes` read what a command would run. `everyday` and `stakes` note
-//! what undo can take back.
+//! what undo can take back, and `uploads` which files go to another machine.
 
 mod entry_points;
 mod environment;
@@ -25,6 +25,7 @@ mod table;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod uploads;
 mod variables;
 mod walk;
 mod word;

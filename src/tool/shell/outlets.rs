@@ -33,6 +33,8 @@ pub struct Part {
     pub sends: bool,
     /// It has an argument that could be anything, such as a file's content.
     pub is_computed: bool,
+    /// The number of effects before it.
+    pub first_effect: usize,
 }
 
 impl Survey<'_> {
@@ -42,7 +44,8 @@ impl Survey<'_> {
             return visit(self);
         }
         let (carried, named) = (self.action.carried.len(), self.action.named.len());
-        self.part = Some(Part { carries: self.keeps_value, ..Part::default() });
+        self.part =
+            Some(Part { carries: self.keeps_value, first_effect: self.action.effects.len(), ..Part::default() });
         visit(self);
         let mut part = self.part.take().unwrap_or_default();
         // A file that an earlier part has put a value into.

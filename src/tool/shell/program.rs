@@ -37,6 +37,7 @@ impl Survey<'_> {
     pub fn run(&mut self, args: &[Arg], input: Option<&Arg>) {
         let Some(program) = args.first() else { return };
         let (folder, name) = program.text.rsplit_once('/').unwrap_or(("/bin", &program.text));
+        self.note_uploads(usual_name(name), &args[1..], input);
         let level = self.program(name, args, |survey| survey.by_name(folder, usual_name(name), args, input));
         // The level of `find` leaves out what its expression does.
         if level != Safe || name == "find" {

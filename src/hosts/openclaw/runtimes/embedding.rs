@@ -24,7 +24,7 @@ pub struct Embedding {
 pub fn prepare(engine: &Engine, embedding: Embedding, models: &dyn Models) -> Result<Vec<Change>> {
     let Embedding { host_config, provider, base_url, texts } = embedding;
     let router = setup::router_in(&host_config.0);
-    if setup::is_local_embedder(&host_config.0, &router, &provider, base_url.as_deref()) {
+    if setup::is_local_service(&host_config.0, &router, &provider, base_url.as_deref()) {
         return Ok(Vec::new());
     }
     if router.enabled {

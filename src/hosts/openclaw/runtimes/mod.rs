@@ -6,6 +6,7 @@
 
 pub mod embedding;
 pub mod launch;
+pub mod recording;
 mod runs;
 #[cfg(test)]
 mod tests;

@@ -22,6 +22,7 @@ fn turn(system: &str, prompt: &str) -> Turn {
         model: "a/b".into(),
         base_url: String::new(),
         cwd: None,
+        attachments: Vec::new(),
         segments: vec![Segment::new(system, Part::System), Segment::new(prompt, Part::Prompt)],
         always_guides: false,
     }

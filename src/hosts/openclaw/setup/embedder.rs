@@ -26,7 +26,7 @@ pub fn remote(config: &Value, router: &RouterSettings) -> Vec<(Path, String)> {
             let id = id.as_str().filter(|id| *id != "auto").unwrap_or("openai");
             let url = setting("remote.baseUrl").and_then(|(_, url)| url.as_str());
             let entry = (path, id.to_string());
-            if !is_local_embedder(config, router, id, url) && !found.contains(&entry) {
+            if !is_local_service(config, router, id, url) && !found.contains(&entry) {
                 found.push(entry);
             }
         }
@@ -34,8 +34,8 @@ pub fn remote(config: &Value, router: &RouterSettings) -> Vec<(Path, String)> {
     found
 }
 
-/// Whether a provider may have texts as they are. `url` is the one that memory search has been given for it.
-pub fn is_local_embedder(config: &Value, router: &RouterSettings, id: &str, url: Option<&str>) -> bool {
+/// Whether a provider may have texts as they are. `url` is the one that the host has been given for this use of it.
+pub fn is_local_service(config: &Value, router: &RouterSettings, id: &str, url: Option<&str>) -> bool {
     let own_url = config["models"]["providers"][id]["baseUrl"].as_str();
     let url = url.or(own_url);
     // With the router on, an address proves nothing: the provider must be that of a named model.

@@ -127,7 +127,7 @@ fn host_choices(config: &Value) -> Vec<Gap> {
         gaps.push(Gap::new(
             GapKind::Service,
             &Path::new("tools.media"),
-            "Incoming voice notes and videos may go as they are to any provider that OpenClaw has a key for.",
+            "Outside a local session, incoming voice notes and videos may go as they are to any provider that OpenClaw has a key for.",
             "Name a local program in tools.media.models, or set audio.enabled and video.enabled to false.",
         ));
     }

@@ -26,7 +26,7 @@ mod undo;
 
 pub use change::{Change, changes};
 pub use command::{Proposal, SetupRequest, keep_journal, propose, read_journal};
-pub use embedder::{cloud_embedders, is_local_embedder, router_in};
+pub use embedder::{cloud_embedders, is_local_service, router_in};
 pub use gap::{Gap, GapKind, covered_embedders, covered_runtimes, unprotected};
 pub use journal::Journal;
 pub use model::{Model, split_profile};

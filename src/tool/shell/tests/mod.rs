@@ -36,6 +36,21 @@ fn every_example_gets_its_level() {
 }
 
 #[test]
+fn every_example_of_an_upload_sends_its_file_and_no_other_does() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["data.csv", "notes.md"] {
+        fs::write(folder.path().join(name), "content").unwrap();
+    }
+    let sends =
+        |command: &str| action(command, Some(folder.path())).upload.files().any(|file| file.ends_with("data.csv"));
+    let senders = super::uploads::SENDERS.iter();
+    let missed = senders.clone().flat_map(|sender| &sender.examples).filter(|command| !sends(command));
+    let wrong: Vec<_> =
+        missed.chain(senders.flat_map(|sender| &sender.passing).filter(|command| sends(command))).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
 fn a_command_is_found_wherever_it_runs() {
     for place in [
         "ls | X",
