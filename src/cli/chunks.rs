@@ -1,7 +1,7 @@
 //! Scans a text of any length in bounded memory, a chunk on each core.
 //!
-//! A chunk is scanned with a margin to either side, and after the first lines of the text, where a table has its
-//! header. An entity belongs to the chunk in which it starts.
+//! A chunk is scanned with a margin to either side, and after the first lines of the text and its latest header,
+//! which say what its cells are. An entity belongs to the chunk in which it starts.
 
 use std::{
     io::{self, Read},
@@ -14,7 +14,7 @@ use super::{
     input::Reader,
     margin::{self, MARGIN, REACH},
 };
-use crate::{Error, Result, engine::stateless::Entity, text::Text};
+use crate::{Error, Result, engine::stateless::{Entity, last_header}, text::Text};
 
 pub const CHUNK: usize = 2 << 20;
 
@@ -31,6 +31,7 @@ pub struct Part<'a> {
 struct Chunk {
     range: Range<usize>,
     starts_in_quotes: bool,
+    head: Text,
 }
 
 /// Gives the entities of a text, sorted and apart.
@@ -40,7 +41,8 @@ pub type Find<'a> = &'a (dyn Fn(&[u16]) -> Result<Vec<Entity>> + Sync);
 pub fn scan(reader: &mut Reader<impl Read>, find: Find, mut visit: impl FnMut(Part) -> Result<()>) -> Result<()> {
     let mut text = Text::new();
     reader.fill(&mut text, REACH)?;
-    let head = margin::first_lines(&text).to_vec();
+    let first = margin::first_lines(&text).to_vec();
+    let mut head = first.clone();
     let (mut offset, mut done, mut size) = (0, 0, CHUNK);
     let mut in_quotes = false;
     loop {
@@ -49,8 +51,15 @@ pub fn scan(reader: &mut Reader<impl Read>, find: Find, mut visit: impl FnMut(Pa
         if done == text.len() {
             return Ok(());
         }
-        let chunks = cut(&text, done, size, count, in_quotes);
-        let scanned: Vec<_> = chunks.par_iter().map(|chunk| scan_chunk(&text, chunk, &head, offset, find)).collect();
+        let mut chunks = cut(&text, done, size, count, in_quotes);
+        let is_last = |chunk: &Chunk| chunk.range.end == text.len();
+        let header = |chunk: &Chunk| Some(&text[chunk.range.clone()]).filter(|_| !is_last(chunk)).and_then(|own| Some(&own[last_header(own)?]));
+        let headers: Vec<_> = chunks.par_iter().map(header).collect();
+        for (chunk, header) in chunks.iter_mut().zip(headers) {
+            chunk.head.clone_from(&head);
+            head = header.map_or(head, |header| margin::with_header(&first, header));
+        }
+        let scanned: Vec<_> = chunks.par_iter().map(|chunk| scan_chunk(&text, chunk, offset, find)).collect();
 
         for (chunk, entities) in chunks.into_iter().zip(scanned) {
             let mut entities = entities.map_err(|error| name_the_file(error, reader))?;
@@ -82,7 +91,7 @@ fn cut(text: &[u16], mut start: usize, size: usize, count: usize, mut starts_in_
     let mut chunks = Vec::new();
     while chunks.len() < count && start < text.len() {
         let end = between_characters(text, start + size);
-        chunks.push(Chunk { range: start..end, starts_in_quotes });
+        chunks.push(Chunk { range: start..end, starts_in_quotes, head: Text::new() });
         starts_in_quotes ^= margin::has_odd_quotes(&text[start..end]);
         start = end;
     }
@@ -90,12 +99,12 @@ fn cut(text: &[u16], mut start: usize, size: usize, count: usize, mut starts_in_
 }
 
 /// The entities that reach into `chunk`. `text` starts at `offset` in the whole.
-fn scan_chunk(text: &[u16], chunk: &Chunk, head: &[u16], offset: usize, find: Find) -> Result<Vec<Entity>> {
+fn scan_chunk(text: &[u16], chunk: &Chunk, offset: usize, find: Find) -> Result<Vec<Entity>> {
     let Range { start, end } = margin::around(text, &chunk.range, chunk.starts_in_quotes);
     let (head, mut entities) = if offset + start == 0 {
         (0, find(&text[..end])?)
     } else {
-        (head.len(), find(&[head, &text[start..end]].concat())?)
+        (chunk.head.len(), find(&[&chunk.head, &text[start..end]].concat())?)
     };
     for entity in &mut entities {
         (entity.start, entity.end) =

@@ -24,6 +24,12 @@ pub fn first_lines(text: &[u16]) -> &[u16] {
     &text[..end.unwrap_or(0)]
 }
 
+/// The `first` lines, followed by a later table's header.
+pub fn with_header(first: &[u16], header: &[u16]) -> Vec<u16> {
+    let is_among_them = first.split(|unit| matches!(unit, 0x0A | 0x0D)).any(|line| line == header);
+    if is_among_them { first.into() } else { [first, &CRLF[1..], header, &CRLF[1..]].concat() }
+}
+
 /// `chunk` with its margins.
 pub fn around(text: &[u16], chunk: &Range<usize>, starts_in_quotes: bool) -> Range<usize> {
     let (start, end) = (chunk.start.saturating_sub(MARGIN), text.len().min(chunk.end + MARGIN));

@@ -29,8 +29,25 @@ pub(super) fn any_of<const N: usize>(bytes: [u8; N]) -> impl Fn(u8x16) -> u8x16 
 /// A test for the digits.
 #[inline]
 pub(super) fn digits(lane: u8x16) -> u8x16 {
-    let value = lane - u8x16::splat(b'0');
-    value.min(u8x16::splat(9)).simd_eq(value)
+    within(lane, b'0', b'9')
+}
+
+/// A test for the capitals.
+#[inline]
+pub(super) fn capitals(lane: u8x16) -> u8x16 {
+    within(lane, b'A', b'Z')
+}
+
+/// A test for the letters of ASCII.
+#[inline]
+pub(super) fn letters(lane: u8x16) -> u8x16 {
+    within(lane | u8x16::splat(0x20), b'a', b'z')
+}
+
+#[inline]
+fn within(lane: u8x16, first: u8, last: u8) -> u8x16 {
+    let value = lane - u8x16::splat(first);
+    value.min(u8x16::splat(last - first)).simd_eq(value)
 }
 
 /// The offsets of the bits in the mask of the block at `at`.

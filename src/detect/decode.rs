@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fold::{DISGUISED, fold, fold_unit, is_word};
+use super::{blocks::{self, BLOCK, any_of}, fold::{DISGUISED, fold, fold_unit, is_word}};
 
 /// How much is taken on each side of an escape: a value's context and its start, or its rest.
 const MARGIN: usize = 192;
@@ -17,6 +17,8 @@ pub struct Decoded {
     steps: Vec<(usize, usize)>,
     /// Where each stretch has its first escape in the original, and where the stretch is cut off.
     reliable: Vec<Range<usize>>,
+    /// The tags between two runs of a paragraph, in the original.
+    markup: Vec<Range<usize>>,
 }
 
 /// Gives `None` if nothing is escaped.
@@ -27,10 +29,9 @@ pub fn decode(text: &[u16]) -> Option<Decoded> {
 pub(super) fn decode_folded(text: &[u16], view: &[u8]) -> Option<Decoded> {
     let mut decoded = Decoded::default();
     let (mut copied, mut end) = (0, 0);
-    let mut signs = memchr::memchr3_iter(b'%', b'&', b'\\', view).peekable();
-    let mut marks = memchr::memchr_iter(DISGUISED, view).peekable();
-    while let Some(at) = marks.next_if(|mark| signs.peek().is_none_or(|sign| mark < sign)).or_else(|| signs.next()) {
+    for at in signs(view) {
         let Some((length, meaning)) = (at >= copied).then(|| escape(text, view, at)).flatten() else { continue };
+        decoded.markup.extend((view[at] == b'<').then_some(at..at + length));
         let start = at.saturating_sub(MARGIN);
         if start > end || decoded.reliable.is_empty() {
             decoded.close(text, copied..end);
@@ -50,7 +51,50 @@ pub(super) fn decode_folded(text: &[u16], view: &[u8]) -> Option<Decoded> {
     (!decoded.reliable.is_empty()).then_some(decoded)
 }
 
+/// Where an escape may start. An `=` may only in a text that shows somewhere that it is quoted-printable.
+fn signs(view: &[u8]) -> Vec<usize> {
+    let (mut signs, mut is_quoted_printable) = (Vec::new(), false);
+    for at in (0..view.len()).step_by(BLOCK) {
+        let found = blocks::mask(view, at, any_of([b'%', b'&', b'\\', DISGUISED, b'=', b'<']));
+        if found == 0 {
+            continue;
+        }
+        let (equals, opens) = (blocks::mask(view, at, any_of(*b"=")), blocks::mask(view, at, any_of(*b"<")));
+        let before = |next: u64| next >> 1 | 1 << (BLOCK - 1);
+        let telling = if equals == 0 { 0 } else { equals & before(blocks::mask(view, at, any_of(*b"3CE\r\n\\"))) };
+        is_quoted_printable = is_quoted_printable || blocks::offsets(telling, at).any(|at| shows_quoted_printable(view, at));
+        let closes = if opens == 0 { 0 } else { opens & before(blocks::mask(view, at, any_of(*b"/"))) };
+        signs.extend(blocks::offsets(found & !(equals | opens) | closes, at));
+    }
+    if is_quoted_printable {
+        signs.extend(memchr::memchr_iter(b'=', view));
+        signs.sort_unstable();
+    }
+    signs
+}
+
+fn shows_quoted_printable(view: &[u8], at: usize) -> bool {
+    let is_wrapped = || {
+        let line = &view[at.saturating_sub(80)..at];
+        let line = &line[line.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1)..];
+        (70..=76).contains(&line.len()) && line.contains(&b' ') && !line.ends_with(b" ") && !line.ends_with(b"=")
+    };
+    match view[at + 1..] {
+        [b'3', b'D', ..] | [b'C', b'2'..=b'5', b'=', ..] | [b'E', b'2', b'=', ..] => true,
+        [b'\r' | b'\n', ..] | [b'\\', b'r' | b'n', ..] => is_wrapped(),
+        _ => false,
+    }
+}
+
 impl Decoded {
+    /// The same as [`Self::origin`], in pieces that leave the tags of an Office file in place.
+    pub fn origins(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let whole = self.origin(range).unwrap_or_default();
+        let inside = self.markup[self.markup.partition_point(|tags| tags.end <= whole.start)..].iter();
+        let gaps = inside.take_while(move |tags| tags.start < whole.end).cloned().chain(std::iter::once(whole.end..whole.end));
+        gaps.scan(whole.start, |start, gap| Some(std::mem::replace(start, gap.end)..gap.start)).filter(|piece| !piece.is_empty())
+    }
+
     /// Where a part of [`Self::text`] is in the original, or `None` if it is too near a cut to be judged.
     pub fn origin(&self, range: Range<usize>) -> Option<Range<usize>> {
         let place = |step: usize, at: usize| self.steps[step].1 + at - self.steps[step].0;
@@ -94,7 +138,12 @@ fn spaces_of_a_form(text: &mut [u16]) {
 fn escape(text: &[u16], view: &[u8], at: usize) -> Option<(usize, Option<char>)> {
     let rest = &view[at..view.len().min(at + REACH)];
     let (length, meaning) = match rest[0] {
-        b'%' => percent(rest)?,
+        b'<' => return between_runs(&view[at..]).map(|length| (length, None)),
+        b'=' if rest[1..].starts_with(b"\r\n") || rest[1..].starts_with(b"\\n") => return Some((3, None)),
+        b'=' if rest[1..].starts_with(b"\n") => return Some((2, None)),
+        b'=' if rest[1..].starts_with(b"\\r\\n") => return Some((5, None)),
+        b'=' if rest.iter().take(3).any(u8::is_ascii_lowercase) => return None,
+        b'%' | b'=' => percent(rest)?,
         b'&' => html(rest)?,
         b'\\' => backslash(rest)?,
         _ => (1, char::from_u32(text[at].into())?),
@@ -115,12 +164,29 @@ fn number(digits: &[u8], radix: u32) -> Option<u32> {
     digits.iter().try_fold(0_u32, |sum, &digit| sum.checked_mul(radix)?.checked_add(char::from(digit).to_digit(radix)?))
 }
 
-/// `%40`, `%C3%A9`, and `%2540` where a URL is inside another.
+/// The length of the tags from the end of one run of a Word or `PowerPoint` paragraph to the text of the next.
+fn between_runs(rest: &[u8]) -> Option<usize> {
+    const LONGEST: usize = 2048;
+    let [b'<', b'/', b'w' | b'a', b':', b't', b'>', ..] = rest else { return None };
+    let mut length = 0;
+    for tag in rest[..rest.len().min(LONGEST)].split_inclusive(|byte| *byte == b'>') {
+        length += tag.len();
+        match tag.trim_ascii_start() {
+            [b'<', _, b':', b't', b'>' | b' ', ..] => return tag.ends_with(b">").then_some(length),
+            [b'<', b'/', _, b':', b'p', b'>'] | [b'<', _, b':', b'b', b'r', ..] | [b'<', _, b':', b't', b'a', b'b', ..] => return None,
+            [b'<', ..] => {}
+            _ => return None,
+        }
+    }
+    None
+}
+
+/// `%40`, `%C3%A9`, and `%2540` where a URL is inside another. Quoted-printable has `=` for `%`.
 fn percent(rest: &[u8]) -> Option<(usize, char)> {
     let (mut bytes, mut at) = ([0; 4], 0);
     for count in 1..=bytes.len() {
         let byte = |at: usize| u8::try_from(number(rest.get(at..at + 2)?, 16)?).ok();
-        at += rest.get(at).filter(|&&sign| sign == b'%').map(|_| 1)?;
+        at += rest.get(at).filter(|&&sign| sign == rest[0]).map(|_| 1)?;
         while byte(at) == Some(b'%') && byte(at + 2).is_some() {
             at += 2;
         }

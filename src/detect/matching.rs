@@ -16,6 +16,7 @@ use super::{
     people,
     rule::{RULES, Rule},
     steps::Steps,
+    streets,
     validate::tail,
 };
 
@@ -62,6 +63,8 @@ pub(super) struct Cues {
     pub fields: Vec<(usize, fields::Cue)>,
     pub layout: Vec<(usize, layout::Cue)>,
     pub people: Vec<(usize, people::Cue)>,
+    /// The numbers that may be a house's.
+    pub houses: Vec<usize>,
 }
 
 impl Cues {
@@ -79,7 +82,7 @@ impl Cues {
 /// What the rules find in a folded view, in no order. The same pass notes the `cues`.
 pub(super) fn find(view: &[u8], cues: &mut Cues) -> Vec<Entity> {
     let mut entities = at_anchors(view, cues);
-    entities.extend(at_numbers(view));
+    entities.extend(at_numbers(view, &mut cues.houses));
     entities
 }
 
@@ -126,12 +129,15 @@ fn try_rule(rule: &Rule, view: &[u8], anchor: usize) -> (Option<Entity>, usize) 
     (length.and_then(|length| rule.accept(view, anchor, start..start + length)), start + read)
 }
 
-fn at_numbers(view: &[u8]) -> Vec<Entity> {
+fn at_numbers(view: &[u8], houses: &mut Vec<usize>) -> Vec<Entity> {
     let mut entities = Vec::new();
     let (mut matches, mut ranked) = (Vec::new(), Vec::new());
     let mut steps = NUMBERS.steps.get();
     let steps = &mut *steps;
     numbers::find(view, |start| {
+        if streets::may_be_house(view, start) {
+            houses.push(start);
+        }
         steps.run(&view[start..], |read, patterns| matches.push((start + read - 1, patterns)));
         if matches.is_empty() {
             return start;

@@ -16,6 +16,7 @@ mod anchors;
 mod blocks;
 mod context;
 mod decode;
+pub mod encoded;
 mod entity;
 mod escapes;
 mod fields;
@@ -30,8 +31,10 @@ mod people;
 pub mod placeholder;
 pub mod prose;
 mod rule;
+mod runs;
 mod scan;
 mod steps;
+mod streets;
 pub mod terms;
 #[cfg(test)]
 mod tests;
@@ -39,6 +42,7 @@ mod validate;
 
 pub use decode::{Decoded, decode};
 pub use entity::{Entity, Source};
+pub use fields::last_header;
 pub use fold::{fold, is_word};
 pub use merge::merge;
 pub use ner::recognizer::{Found, Recognizer, Search};

@@ -18,11 +18,11 @@ use crate::{
     audit::Event,
     config::{RiskLevel, Sensitivity},
     guard::Review,
-    redact::{Approval, Permit, Restored},
+    redact::{Approval, Permit, Respelled, Restored},
     route::Confinement,
     store::StepKind,
-    text::{Json, Text, Utf16},
-    tool::{Action, Role},
+    text::{Json, Text, Utf16, utf16},
+    tool::{Action, Destination, Role},
 };
 
 /// A call that the host is about to run.
@@ -206,6 +206,12 @@ impl Engine {
         self.host.see(names, Seen::Call(written));
         let unmask = |field: &Field| self.unmask(names, &field.text, MaskedIn::Call(written));
         let unmasked = given.fields.iter().map(unmask).collect::<Result<Vec<_>>>()?;
+        let texts: Vec<_> = given.fields.iter().zip(&unmasked).map(|(field, text)| text.as_deref().unwrap_or(&field.text)).collect();
+        let Respelled { texts: respelled, unknown } = self.redactor.respell(names, &texts)?;
+        if let Some(refusal) = self.refuse_unknown(names, written, &unknown)? {
+            return Ok(refusal);
+        }
+        let unmasked: Vec<_> = respelled.into_iter().zip(unmasked).map(|(respelled, unmasked)| respelled.or(unmasked)).collect();
         let current = |(field, text): (&Field, &Option<Text>)| Field {
             text: text.clone().map_or_else(|| field.text.clone(), Utf16),
             path: field.path.clone(),
@@ -225,6 +231,19 @@ impl Engine {
         }
         restored.approval.map_or(Ok(()), |approval| self.add_approval(checking, approval))?;
         Ok(restored.refusal.map_or(Step::Next, Step::Refuse))
+    }
+
+    /// Stops a call once that would write or send placeholders which stand for nothing.
+    fn refuse_unknown(&self, names: &SessionNames, written: &Call, unknown: &[String]) -> Result<Option<Step>> {
+        let Some(first) = unknown.first() else { return Ok(None) };
+        let action = Action::of(written);
+        if action.destination == Destination::Session || (action.risk.level == RiskLevel::Safe && action.destination == Destination::Local) {
+            return Ok(None);
+        }
+        self.redactor.note_spellings(names, &[&utf16(&unknown.join(" "))])?;
+        Ok(Some(Step::blocked(&format!(
+            "{first} stands for no value in this session. Read the value from its source, or ask the user for it. If you mean this very text, make the call again."
+        ))))
     }
 
     /// Rules on the files that a call sends away, by what they hold.

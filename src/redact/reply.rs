@@ -15,7 +15,7 @@ use crate::{
     config::Action,
     detect::{
         self,
-        placeholder::{self, LITERAL},
+        placeholder::{self, LITERAL, loose},
     },
     label::Label,
     store::{Digest, SessionNames, StepKind},
@@ -34,7 +34,7 @@ impl Redactor {
     /// A piece of a streamed reply: what can be shown now, and how many units at its end may be the start of a
     /// placeholder and must wait for the next piece.
     pub fn restore_piece(&self, names: &SessionNames, text: &[u16], to_owner: bool) -> Result<(Text, usize)> {
-        let ready = &text[..placeholder::unfinished(text)];
+        let ready = &text[..loose::unfinished(text)];
         Ok((self.restore_with(names, ready, to_owner, |_, _, _| Ok(()))?, text.len() - ready.len()))
     }
 
@@ -56,11 +56,13 @@ impl Redactor {
         to_owner: bool,
         then: impl Fn(&Session, &[u16], Placeholders) -> Result<()>,
     ) -> Result<Text> {
-        let placeholders = placeholder::find(text);
-        if placeholders.is_empty() {
+        if loose::find(text).is_empty() {
             return Ok(text.to_vec());
         }
         self.in_session(names, |session| {
+            let respelled = if to_owner { session.respell(&[text])?.texts.pop().flatten() } else { None };
+            let text = respelled.as_deref().unwrap_or(text);
+            let placeholders = placeholder::find(text);
             let mut rewrite = Rewrite::new(text);
             let mut restored = Placeholders::new();
             for (range, name) in placeholders {

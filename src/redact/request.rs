@@ -79,6 +79,12 @@ fn with_origins<'a>(texts: &[(&'a [u16], Part)]) -> Vec<(&'a [u16], Origin)> {
     texts.iter().map(|(text, part)| (*text, origin(*part))).collect()
 }
 
+/// The texts that no model wrote.
+fn given_to_a_model<'a>(texts: &[(&'a [u16], Part)]) -> Vec<&'a [u16]> {
+    let is_given = |part: &Part| matches!(part, Part::System | Part::Tool | Part::Prompt | Part::UnseenResult | Part::RawResult);
+    texts.iter().filter(|(_, part)| is_given(part)).map(|(text, _)| *text).collect()
+}
+
 /// Who wrote a text, which decides what a placeholder in it means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {
@@ -108,8 +114,10 @@ impl Redactor {
             Ok(self.hidden_in(&[(outline, Part::Work)], &[])?.entities.concat())
         })?;
         self.add_from_files(names, &leaves, &mut found);
+        let given = given_to_a_model(&leaves);
         let leaves = with_origins(&leaves);
         self.in_session(names, |session| {
+            session.note_spellings(given.into_iter())?;
             session.spare_made_up(provider)?;
             let (redacted, hidden) = session.redact(&leaves, found, |_| true)?;
             Ok(Hidden {
@@ -141,7 +149,11 @@ impl Redactor {
     /// The texts of a request with their values, for a model that is named as local. `None` where nothing changes.
     pub fn restore_request(&self, names: &SessionNames, texts: &[(&[u16], Part)]) -> Result<Vec<Option<Text>>> {
         let structured = Structured::new(texts);
-        let restored = self.in_session(names, |session| session.restore_all(&with_origins(&structured.leaves())))?;
+        let leaves = structured.leaves();
+        let restored = self.in_session(names, |session| {
+            session.note_spellings(given_to_a_model(&leaves).into_iter())?;
+            session.restore_all(&with_origins(&leaves))
+        })?;
         Ok(structured.join(restored))
     }
 
@@ -187,6 +199,7 @@ impl Redactor {
         let everything = self.policy.config.redact_transcripts;
         let replaces = |entity: &Entity| everything || entity.label.is_secret() || entity.label == LITERAL;
         self.in_session(names, |session| {
+            session.note_spellings(texts.iter().filter(|_| place.is_some()).map(|(text, _)| *text))?;
             session.spare_made_up(ANY_PROVIDER)?;
             let (redacted, mut met) = session.redact(&texts, found, replaces)?;
             if let Some(place) = place {

@@ -10,7 +10,7 @@ use super::{
     vault::Vault,
 };
 use crate::{
-    detect::{self, Entity},
+    detect::{self, Entity, encoded::Encoded},
     store::{Spelling, StoredPlaceholder},
     text::{Text, ascii, utf16},
 };
@@ -36,6 +36,8 @@ impl Vault {
             }
             let spelled = String::from_utf16_lossy(value);
             let (meant, proper) = place.read(&spelled);
+            // Quoted-printable breaks a long line so.
+            let meant = if entity.label.is_secret() { meant } else { meant.replace("=\r\n", "").replace("=\n", "") };
             // What is misspelled would break another file of the kind, unless the kind was a wrong guess.
             let source = if proper || place.is_guessed() { kind.clone() } else { "misspelled".into() };
             let added = self.add(value, &entity.label, bare, Some(source));
@@ -58,10 +60,15 @@ pub fn in_any(text: &[u16], find: impl Fn(&[u16]) -> Vec<Entity>) -> Vec<Entity>
             (written.contains(&(start + 1, end)) && is_quote(start))
                 || (written.contains(&(start, end - 1)) && is_quote(end - 1))
         };
-        found.extend(find(&decoded.text).into_iter().filter_map(|entity| {
-            let range = decoded.origin(entity.range()).filter(|range| !takes_a_quote(range))?;
-            Some(Entity { start: range.start, end: range.end, ..entity })
+        found.extend(find(&decoded.text).into_iter().flat_map(|entity| {
+            let places = decoded.origins(entity.range()).filter(|range| !takes_a_quote(range));
+            places.map(move |range| Entity { start: range.start, end: range.end, ..entity.clone() })
         }));
+    }
+    // No part of an encoded stretch can be cut out, so all of it counts as the value.
+    for Encoded { range, text } in detect::encoded::find(text) {
+        let inside = find(&text).into_iter().min_by_key(|entity| !entity.label.is_secret());
+        found.extend(inside.map(|entity| Entity { start: range.start, end: range.end, ..entity }));
     }
     found
 }

@@ -2,31 +2,27 @@
 
 use std::ops::Range;
 
-use super::{Views, cells::Cells, trim};
+use super::{Views, cells::Cells, margin::Margin, trim};
 use crate::detect::{
     blocks::{self, any_of},
     fold::{DISGUISED, byte_set},
-    layout,
-    people::{after_line_number, is_name_column},
-    rule::RULES,
 };
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
+pub(super) const SEPARATORS: [u8; 4] = *b",;\t|";
 const LONGEST_NAME: usize = 64;
 const LONGEST_LINE: usize = 8192;
 /// How far past its first line a file's first header is read, for a name in quotes that has several.
 const FURTHER: usize = 256;
 const MOST_WORDS_IN_FIRST_NAME: u32 = 4;
 /// A file with one column has no separator to be known by, so its header must be this near its start.
-const TOP: usize = 256;
+pub(super) const TOP: usize = 256;
 
 pub(super) struct Header<'a> {
     pub names: Vec<Range<usize>>,
     pub cells: Cells<'a>,
     /// Whether it is spaced as a sentence or a list in code is, and no program writes a file.
     pub is_spaced: bool,
-    /// Whether a tool has put a number before each line.
-    pub is_numbered: bool,
+    pub margin: Margin,
     pub end: usize,
 }
 
@@ -34,26 +30,29 @@ impl<'a> Header<'a> {
     /// Every line is asked this, so it gives up early.
     #[inline]
     pub fn of(views: Views<'a>, line: Range<usize>) -> Option<Self> {
-        let Views { raw, view } = views;
-        let is_escaped = raw.get(line.end).is_some_and(u8::is_ascii_alphabetic);
-        let depth = if is_escaped { 1 + backslashes(&raw[..line.end]).max(1).ilog2() } else { 0 };
-        let line = if is_escaped { string_start(raw, line.clone(), depth)..line.end } else { line };
-        let numbered = after_line_number(view, line.start).filter(|&start| start < line.end);
-        let numbered = numbered.and_then(|start| Self::unnumbered(views, start..line.end, depth));
+        let (line, depth) = in_its_string(views.raw, line);
+        let behind = Margin::of(views.view, &line).and_then(|(margin, start)| Some(Self { margin, ..Self::bare(views, start..line.end, depth)? }));
         // Under a header, a row may start with a number too.
-        let is_sure = |header: &Self| header.has_known_name(view) || line.start < TOP && header.names.len() > 1;
-        match numbered.filter(is_sure) {
-            Some(header) => Some(Self { is_numbered: true, ..header }),
-            None => Self::unnumbered(views, line, depth),
-        }
+        let is_sure = |header: &Self| {
+            let is_first = header.margin == Margin::Number && line.start < TOP && header.names.len() > 1;
+            is_first || (header.has_known_name(views) && !(header.margin == Margin::Mark && header.is_spaced))
+        };
+        behind.filter(is_sure).or_else(|| Self::bare(views, line, depth))
     }
 
+    /// For a line that has no margin, or no longer.
     #[inline]
-    fn unnumbered(views: Views<'a>, line: Range<usize>, depth: u32) -> Option<Self> {
+    fn bare(views: Views<'a>, mut line: Range<usize>, depth: u32) -> Option<Self> {
+        // A database shell centres its names.
+        if let [b' ', b' ', .., last] = views.view[line.clone()] && !b",;{(".contains(&last) {
+            let first = line.start + views.view[line.clone()].iter().take_while(|byte| **byte == b' ').count();
+            let bar = first + blocks::mask(views.view, first, any_of(SEPARATORS)).trailing_zeros() as usize;
+            line.start = if bar < line.end && views.view[bar - 1..].starts_with(b" |") { first } else { line.start };
+        }
         let view = views.view;
         let plain = first_separator(view, line.clone())
             .and_then(|separator| Self::plain(views, line.clone(), depth, separator));
-        if plain.as_ref().is_some_and(|plain| plain.names.len() > 2 || plain.has_known_name(view)) {
+        if plain.as_ref().is_some_and(|plain| plain.names.len() > 2 || plain.has_known_name(views)) {
             return plain;
         }
         Self::odd(views, line, depth).or(plain)
@@ -66,7 +65,7 @@ impl<'a> Header<'a> {
         let end = Cells { raw: near, ..cells }.split(line.start, usize::MAX, &mut names);
         let is_spaced = separator != b'|' && names[1..].iter().any(|name| follows_space(views.raw, name));
         let names = names.into_iter().map(|cell| name(views.view, cell)).collect();
-        Self { names, cells, is_spaced, is_numbered: false, end }
+        Self { names, cells, is_spaced, margin: Margin::None, end }
     }
 
     #[inline(never)]
@@ -117,7 +116,7 @@ impl<'a> Header<'a> {
             // Among rows of its own width, a line is one of them.
             let is_row = || !is_top && earlier().is_some_and(|earlier| times(separator, earlier) == count);
             let header = (!is_row()).then(|| Self::split(views, line.clone(), depth, separator))?;
-            (header.is_of_a_file(view, head, is_top) && header.has_known_name(view)).then_some(header)
+            (header.is_of_a_file(view, head, is_top) && header.has_known_name(views)).then_some(header)
         })
     }
 
@@ -135,16 +134,19 @@ impl<'a> Header<'a> {
     }
 
     /// Whether the name of a column says what its cells are.
-    pub fn has_known_name(&self, view: &[u8]) -> bool {
-        self.names.iter().map(|name| &view[name.clone()]).any(|name| {
-            let is_short = name.len() <= LONGEST_NAME / 2 && memchr::memchr_iter(b' ', name).count() < 4;
-            is_short
-                && name.iter().all(|&byte| in_name(byte) && !b"\"()".contains(&byte))
-                && (layout::kind(name).is_some()
-                    || !RULES.vocabulary.announced(name).is_empty()
-                    || is_name_column(name))
-        })
+    pub fn has_known_name(&self, views: Views) -> bool {
+        self.names.iter().any(|name| views.is_known(name))
     }
+}
+
+/// A line from where the JSON string that holds it starts, if it is the first there, and how many strings it lies in.
+#[inline]
+pub(super) fn in_its_string(raw: &[u8], line: Range<usize>) -> (Range<usize>, u32) {
+    if !raw.get(line.end).is_some_and(u8::is_ascii_alphabetic) {
+        return (line, 0);
+    }
+    let depth = 1 + backslashes(&raw[..line.end]).max(1).ilog2();
+    (string_start(raw, line.clone(), depth)..line.end, depth)
 }
 
 /// Whether a space stands between a cell and the separator before it.
@@ -180,7 +182,7 @@ fn first_separator(view: &[u8], line: Range<usize>) -> Option<u8> {
     is_short.then(|| if length < line.len() { view[line.start + length] } else { b',' })
 }
 
-fn in_name(byte: u8) -> bool {
+pub(super) fn in_name(byte: u8) -> bool {
     const NAME: [bool; 256] = byte_set(&[
         (DISGUISED, DISGUISED),
         (b' ', b'+'),

@@ -5,11 +5,14 @@ use std::ops::Range;
 use super::{Report, skip_space, trim, value_at};
 use crate::detect::{is_word, rule::RULES};
 
-/// Reads the array whose `: [` or `":[` is at `cue`, and returns where it ends.
+/// Reads the array whose `: [` or `":[` is at `cue`, or a data frame's object of numbered rows, and returns where it ends.
 pub(super) fn array(view: &[u8], cue: usize, report: Report) -> usize {
     let mut at = cue + 3;
     let Some(key) = key(view, cue) else { return at };
     loop {
+        if view[cue + 2] == b'{' {
+            at += view[at..].iter().take(12).position(|byte| *byte == b':').map_or(0, |colon| colon + 1);
+        }
         let (value, end) = value_at(view, skip_space(view, at), b",[]{}");
         report(key.clone(), value);
         at = skip_space(view, end);

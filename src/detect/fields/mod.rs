@@ -1,15 +1,24 @@
-//! Values whose name does not stand right before them: in a table, a SQL statement, a list or a name and value pair.
+//! Values whose name does not stand right before them: in a table, a SQL statement, a list or a name and value pair,
+//! or after a label in another script.
 //!
 //! Each is written out as `"name": "value"` and scanned again, so that a rule needs to know that one form only.
 
+mod aligned;
+mod arrays;
 mod cells;
+mod columns;
 mod header;
+mod html;
+mod labels;
 mod list;
+mod margin;
 mod pair;
 mod sql;
 mod table;
 
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::{
     Entity,
@@ -35,9 +44,26 @@ pub(super) enum Cue {
     Insert,
     Array,
     Value,
+    HtmlRow,
+    /// The end of an array that another may follow.
+    Closed,
 }
 
-pub(super) const CUES: [(&str, Cue); 11] = [
+pub(super) const CUES: [(&str, Cue); 25] = [
+    ("<tr>", Cue::HtmlRow),
+    ("<tr ", Cue::HtmlRow),
+    ("],[", Cue::Closed),
+    ("],\"", Cue::Closed),
+    ("],\\", Cue::Closed),
+    ("], ", Cue::Closed),
+    ("],\n", Cue::Closed),
+    ("],\r", Cue::Closed),
+    ("]\n[", Cue::Closed),
+    ("]\n(", Cue::Closed),
+    ("), (", Cue::Closed),
+    (")\n(", Cue::Closed),
+    ("),\n (", Cue::Closed),
+    ("\":{\"0\":", Cue::Array),
     ("create table ", Cue::Create),
     ("insert into ", Cue::Insert),
     ("replace into ", Cue::Insert),
@@ -51,9 +77,10 @@ pub(super) const CUES: [(&str, Cue); 11] = [
     ("value\\", Cue::Value),
 ];
 
-/// The fold of a text, and the same with its escapes neutralised.
+/// A text, its fold, and that with its escapes neutralised.
 #[derive(Clone, Copy)]
 pub(super) struct Views<'a> {
+    pub text: &'a [u16],
     pub raw: &'a [u8],
     pub view: &'a [u8],
 }
@@ -68,7 +95,6 @@ struct Field {
 /// Adds to the sorted `entities` what the fields' names give away, and drops those that a name disowns. Returns
 /// the cells that may be secrets. Every field goes to `records` too, which looks for people.
 pub(super) fn revise(
-    text: &[u16],
     views: Views,
     cues: &[(usize, Cue)],
     entities: &mut Vec<Entity>,
@@ -76,33 +102,37 @@ pub(super) fn revise(
     scan: fn(&[u16]) -> Vec<Entity>,
 ) -> Vec<Finding> {
     let (view, mut secrets) = (views.view, Vec::new());
-    let mut batch = Batch { text, view, scan, entities, written: Vec::new(), fields: Vec::new(), found: Vec::new() };
+    let mut batch = Batch { views, scan, entities, meanings: HashMap::default(), written: Vec::new(), fields: Vec::new(), found: Vec::new() };
     let report: Report = &mut |name, value| {
         records.add_cell(&name, value.clone());
         batch.add(name, value);
     };
-    let mut start = 0;
-    for at in (0..view.len()).step_by(BLOCK) {
-        for end in blocks::offsets(blocks::mask(view, at, any_of(*b"\n\r")), at) {
-            if end >= start {
-                let read = table::read(views, start..end, report, &mut secrets)
-                    .or_else(|| list::sequence(view, start..end, report));
-                start = 1 + read.unwrap_or(end);
-            }
-        }
-    }
+    each_line(view, |line, signs| {
+        let is_top = line.start < header::TOP;
+        let delimited = (is_top || signs.has_separator).then(|| table::read(views, line.clone(), report, &mut secrets)).flatten();
+        let is_aligned = (is_top || signs.has_gap) && delimited.is_none_or(|end| end == line.end);
+        let aligned = is_aligned.then(|| aligned::read(views, line.clone(), report, &mut secrets)).flatten();
+        aligned.or(delimited).or_else(|| list::sequence(view, line, report))
+    });
+    labels::read(views.text, view, &mut |name, value| {
+        let kind = layout::kind(views.meaning(&name));
+        secrets.extend(kind.and_then(|kind| Finding::in_cell(views.raw, value.clone(), kind, false)));
+        report(name, value);
+    });
     let (mut tables, mut done) = (sql::Tables::default(), 0);
     for &(at, cue) in cues {
         if at >= done {
             done = match cue {
                 Cue::Create => tables.create(view, at),
                 Cue::Insert => tables.insert(view, at, &mut |name, value| {
-                    let kind = layout::kind(&view[name.clone()]);
+                    let kind = layout::kind(views.meaning(&name));
                     secrets.extend(kind.and_then(|kind| Finding::in_cell(views.raw, value.clone(), kind, false)));
                     report(name, value);
                 }),
                 Cue::Array => list::array(view, at, report),
                 Cue::Value => pair::read(view, at, report),
+                Cue::HtmlRow => html::read(views, at, report, &mut secrets),
+                Cue::Closed => arrays::read(views, at, report, &mut secrets),
             };
         }
     }
@@ -115,9 +145,53 @@ pub(super) fn revise(
     secrets
 }
 
+/// What a line holds that sets columns apart.
+#[derive(Clone, Copy, Default)]
+struct Signs {
+    has_separator: bool,
+    /// Two spaces after a word.
+    has_gap: bool,
+}
+
+/// Visits each line that has an end. `read` returns where the lines that it has taken with it end.
+#[inline]
+fn each_line(view: &[u8], mut read: impl FnMut(Range<usize>, Signs) -> Option<usize>) {
+    let (mut start, mut signs, mut carry) = (0, Signs::default(), 0);
+    for at in (0..view.len()).step_by(BLOCK) {
+        let (ends, spaces) = (blocks::mask(view, at, any_of(*b"\n\r")), blocks::mask(view, at, any_of(*b" ")));
+        let (solid, next) = (!(spaces | ends), u64::from(view.get(at + BLOCK) == Some(&b' ')));
+        let mut gaps = (solid << 1 | carry) & spaces & (spaces >> 1 | next << (BLOCK - 1));
+        let mut separators = blocks::mask(view, at, any_of(header::SEPARATORS));
+        carry = solid >> (BLOCK - 1);
+        for end in blocks::offsets(ends, at) {
+            let before = (1 << (end - at)) - 1;
+            let own = Signs { has_separator: signs.has_separator || separators & before != 0, has_gap: signs.has_gap || gaps & before != 0 };
+            (signs, separators, gaps) = (Signs::default(), separators & !before, gaps & !before);
+            if end >= start {
+                start = 1 + read(start..end, own).unwrap_or(end);
+            }
+        }
+        signs = Signs { has_separator: signs.has_separator || separators != 0, has_gap: signs.has_gap || gaps != 0 };
+    }
+}
+
+/// Where the last header in a text stands whose names say what its cells are.
+pub fn last_header(text: &[u16]) -> Option<Range<usize>> {
+    let (raw, mut last) = (super::fold(text), None);
+    let views = Views { text, raw: &raw, view: &raw };
+    each_line(&raw, |line, signs| {
+        let may_be = signs.has_separator && !raw[line.clone()].iter().any(|byte| byte.is_ascii_digit() || *byte == b'@');
+        let header = may_be.then(|| header::Header::of(views, line.clone())).flatten();
+        last = header.filter(|header| !header.is_spaced && header.has_known_name(views)).map(|_| line).or(last.take());
+        None
+    });
+    last
+}
+
 struct Batch<'a> {
-    text: &'a [u16],
-    view: &'a [u8],
+    views: Views<'a>,
+    /// By where a name starts.
+    meanings: HashMap<usize, &'a [u8]>,
     scan: fn(&[u16]) -> Vec<Entity>,
     entities: &'a mut [Entity],
     written: Vec<u16>,
@@ -127,8 +201,9 @@ struct Batch<'a> {
 
 impl Batch<'_> {
     fn add(&mut self, name: Range<usize>, mut value: Range<usize>) {
+        let Views { text, view, .. } = self.views;
         // Spreadsheets and data frames write a whole number like this.
-        let whole = self.view[value.clone()].strip_suffix(b".0").or(self.view[value.clone()].strip_suffix(b".00"));
+        let whole = view[value.clone()].strip_suffix(b".0").or(view[value.clone()].strip_suffix(b".00"));
         if let Some(whole) = whole.filter(|whole| whole.iter().all(u8::is_ascii_digit)) {
             value.end = value.start + whole.len();
         }
@@ -137,13 +212,14 @@ impl Batch<'_> {
         }
         let name = name.start.max(name.end.saturating_sub(LONGEST_NAME))..name.end;
         let plain = |&byte: &u8| if byte.is_ascii_alphanumeric() || b"_-.'".contains(&byte) { byte } else { b' ' };
+        let meaning = *self.meanings.entry(name.start).or_insert_with(|| self.views.meaning(&name));
         self.written.push(b'"'.into());
-        self.written.extend(self.view[name.clone()].iter().map(plain).map(u16::from));
+        self.written.extend(meaning.iter().map(plain).map(u16::from));
         self.written.extend(b"\": \"".map(u16::from));
         let written_at = self.written.len();
         // A quote inside a value is doubled, and must not end it.
         let unquoted = |&unit: &u16| if unit == u16::from(b'"') { b'\''.into() } else { unit };
-        self.written.extend(self.text[value.clone()].iter().map(unquoted));
+        self.written.extend(text[value.clone()].iter().map(unquoted));
         self.written.extend(b"\"\n".map(u16::from));
         self.fields.push(Field { name, value, written_at });
         if self.written.len() >= BATCH {
@@ -169,7 +245,7 @@ impl Batch<'_> {
                 && self.found.len() == known
                 && guess.end == value.end
                 && !guess.label.is_secret()
-                && RULES.names_something_else(&self.view[name])
+                && RULES.names_something_else(&self.views.view[name])
             {
                 guess.end = guess.start;
             }

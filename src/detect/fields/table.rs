@@ -9,7 +9,8 @@ use super::{
 };
 use crate::detect::{
     layout::{self, Finding, Kind},
-    people::{after_line_number, is_name_column},
+    fold::SEPARATOR,
+    people::is_name_column,
 };
 
 /// So many lines in a row may be no rows before the table has ended.
@@ -40,19 +41,19 @@ struct Table<'a> {
 
 impl<'a> Table<'a> {
     fn under(header: Header<'a>, views: Views<'a>) -> Self {
-        let kinds = header.names.iter().map(|name| layout::kind(&views.view[name.clone()])).collect();
-        let is_sure = !header.is_spaced && header.has_known_name(views.view);
+        let kinds = header.names.iter().map(|name| layout::kind(views.meaning(name))).collect();
+        let is_sure = !header.is_spaced && header.has_known_name(views);
         Self { views, header, kinds, is_sure, end: None, odd_lines: 0 }
     }
 
     #[inline(never)]
     fn read(&mut self, report: Report, secrets: &mut Vec<Finding>) {
-        let (Views { raw, view }, reader, width) = (self.views, self.header.cells, self.kinds.len());
-        let (mut at, mut cells) = (self.header.end, Vec::new());
+        let (Views { raw, view, .. }, reader, width) = (self.views, self.header.cells, self.kinds.len());
+        let (mut at, mut cells, mut had_digit) = (self.header.end, Vec::new(), false);
         while reader.read(at).is_some() {
             let line = reader.skip(at, |byte| matches!(byte, b'\r' | b'\n'));
-            let start = self.header.is_numbered.then(|| after_line_number(view, line)).flatten().unwrap_or(line);
-            let rule = reader.skip(start, |byte| b"-+=|: ".contains(&byte));
+            let start = self.header.margin.skip(view, line);
+            let rule = reader.skip(start, |byte| b"-+=|: ".contains(&byte) || (byte == SEPARATOR && reader.separator == b'|'));
             if rule > start + 2 && reader.ends_line(rule) {
                 at = rule;
                 continue;
@@ -63,9 +64,11 @@ impl<'a> Table<'a> {
                 join_spare(raw, &mut cells, width);
             }
             let fits = self.fits(&cells);
-            let may_be_header =
-                self.end.is_none() || self.odd_lines > 0 || !fits || (follows_gap && cells.len() != width);
-            if may_be_header && self.gives_way_at(line) {
+            let has_digit = raw[start..at].iter().any(u8::is_ascii_digit);
+            let may_be_header = self.end.is_none() || self.odd_lines > 0 || !fits || (follows_gap && cells.len() != width) || !has_digit;
+            // Rows with numbers have ended, and one with nothing but words starts afresh.
+            let starts_afresh = had_digit && !has_digit && (follows_gap || self.odd_lines > 0) && width > 1 && cells.len() > 1 && cells.iter().all(|cell| !cell.is_empty());
+            if starts_afresh || (may_be_header && self.gives_way_at(line)) {
                 return;
             }
             if !fits {
@@ -82,7 +85,7 @@ impl<'a> Table<'a> {
                 secrets.extend(kind.and_then(|kind| Finding::in_cell(raw, cell.clone(), kind, !self.is_sure)));
                 report(name.clone(), cell);
             }
-            (self.end, self.odd_lines) = (Some(at), 0);
+            (self.end, self.odd_lines, had_digit) = (Some(at), 0, has_digit && self.kinds.iter().all(Option::is_none));
         }
     }
 
@@ -124,12 +127,12 @@ impl<'a> Table<'a> {
         if self.is_sure {
             let is_value =
                 |name: &Range<usize>| view[name.clone()].iter().any(|byte| byte.is_ascii_digit() || *byte == b'@');
-            let is_named = filled(&next) > 1 && next.has_known_name(view);
+            let is_named = filled(&next) > 1 && next.has_known_name(self.views);
             is_named && (is_unlike || !is_first) && (self.kinds.len() == 1 || !next.names.iter().any(is_value))
         } else {
             let is_plain_file =
                 filled(&next) > 1 && !next.is_spaced && next.cells.separator != b'|' && view[start] != b'#';
-            (is_first && is_unlike) || (is_plain_file && next.has_known_name(view))
+            (is_first && is_unlike) || (is_plain_file && next.has_known_name(self.views))
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::detect::{
 
 const LONGEST: usize = 64;
 
-const PASSWORDS: &[&str] = &["password", "passwd", "passwort", "passphrase", "passcode"];
+const PASSWORDS: &[&str] = &["password", "passwd", "passwort", "passphrase", "passcode", "senha", "kennwort", "wachtwoord"];
 const ABBREVIATIONS: &[&str] = &["pass", "pwd", "pw", "psk"];
 
 /// Before an abbreviation, these leave no doubt: `db_pass`, `storepass`.

@@ -10,7 +10,9 @@ mod command;
 mod judge;
 mod key;
 mod line;
+mod manifest;
 mod quotes;
+pub(super) mod random;
 mod strings;
 mod url;
 mod wording;
@@ -39,9 +41,14 @@ pub(super) enum Cue {
     DataSource,
     Command,
     SqlUser,
+    Manifest,
 }
 
-pub(super) const CUES: [(&str, Cue); 18] = [
+pub(super) const CUES: [(&str, Cue); 22] = [
+    ("kind: secret", Cue::Manifest),
+    ("kind\": \"secret\"", Cue::Manifest),
+    ("kind\":\"secret\"", Cue::Manifest),
+    ("kind\\\":\\\"secret\\", Cue::Manifest),
     ("pass", Cue::Key),
     ("pwd", Cue::Key),
     ("psk", Cue::Key),
@@ -124,13 +131,23 @@ impl Finding {
 
 /// `raw` is the fold of a text, and `view` the same with its escapes neutralised.
 pub(super) fn find(raw: &[u8], view: &[u8], mut cues: Vec<(usize, Cue)>) -> Vec<Finding> {
+    let (mut found, mut done) = (Vec::new(), 0);
+    for (at, _) in cues.extract_if(.., |(_, cue)| *cue == Cue::Manifest) {
+        // Not `kind: SecretStore`.
+        if at >= done && !view.get(at + "kind: secret".len()).is_some_and(|next| view[at + 4] == b':' && next.is_ascii_alphabetic()) {
+            let values;
+            (values, done) = manifest::values(view, at);
+            found.extend(values.into_iter().map(|range| Finding { range, kind: Kind::Secret, verdict: Verdict::Secret }));
+        }
+    }
     cues.retain(|&(at, cue)| match cue {
         Cue::Key => Key::around(view, at).is_some(),
         Cue::Url => url::may_have_password(raw, at),
-        Cue::DataSource | Cue::Command | Cue::SqlUser => true,
+        Cue::DataSource | Cue::Command | Cue::SqlUser | Cue::Manifest => true,
     });
     cues.sort_unstable_by_key(|&(at, _)| at);
-    read(raw, &cues, 0)
+    found.extend(read(raw, &cues, 0));
+    found
 }
 
 fn read(raw: &[u8], mut cues: &[(usize, Cue)], depth: usize) -> Vec<Finding> {
@@ -151,7 +168,7 @@ fn read(raw: &[u8], mut cues: &[(usize, Cue)], depth: usize) -> Vec<Finding> {
         let near = &raw[..raw.len().min(at + REACH)];
         let (value, kind) = match (cue, key) {
             _ if at < done => continue,
-            (Cue::Key, None) => continue,
+            (Cue::Key, None) | (Cue::Manifest, _) => continue,
             (Cue::Key, Some(key)) => (assignment::value(near, &key, string.is_some()), key.kind),
             (Cue::Url, _) => (url::password(near, at), Kind::Password),
             (Cue::DataSource, _) => (url::before_data_source(raw, at, done), Kind::Password),

@@ -106,7 +106,7 @@ fn entries(file: &'static str) -> impl Iterator<Item = &'static str> {
 }
 
 /// Each word of a data file, with the kind that the `[heading]` above it stands for.
-pub(super) fn sections<Kind: Copy>(file: &'static str, kinds: &[(&str, Kind)]) -> Vec<(&'static str, Kind)> {
+pub(in crate::detect) fn sections<Kind: Copy>(file: &'static str, kinds: &[(&str, Kind)]) -> Vec<(&'static str, Kind)> {
     let (mut words, mut kind) = (Vec::new(), None);
     for line in entries(file) {
         if let Some(heading) = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')) {
@@ -156,7 +156,7 @@ fn parts(name: &str) -> Vec<String> {
 }
 
 /// In lower case, and Latin letters without their accents.
-pub(super) fn plain(text: impl Iterator<Item = char>) -> String {
+pub(in crate::detect) fn plain(text: impl Iterator<Item = char>) -> String {
     /// The base letters of U+00E0 to U+017F.
     const BASES: &[u8; 160] = b"aaaaaaaceeeeiiiidnooooo/ouuuuytyaaaaaaccccccccddddeeeeeeeeeegggggggghhhhiiiiiiiiii\
         iijjkkkllllllllllnnnnnnnnnoooooooorrrrrrssssssssttttttuuuuuuuuuuuuwwyyyzzzzzzs";

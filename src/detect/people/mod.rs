@@ -21,6 +21,7 @@ use std::ops::Range;
 pub(super) use cues::{CUES, Cue};
 pub(super) use keys::is_name_column;
 pub use lists::{is_given_name, is_plain_given_name, is_well_known, may_be_surname};
+pub(super) use lists::{plain, sections};
 pub(super) use page::{Page, after_line_number};
 pub(super) use records::Records;
 

@@ -87,6 +87,14 @@ pub(super) fn spoken_value(candidate: &Candidate) -> Option<Range<usize>> {
     is_secret.then_some(range)
 }
 
+/// The same where we cannot tell the language's words from a password, so that it must be unlike any.
+pub(super) fn made_up_value(candidate: &Candidate) -> Option<Range<usize>> {
+    let (range, _) = delimit(candidate)?;
+    let value = &candidate.view[range.clone()];
+    let is_made_up = value.len() >= 6 && !value.contains(&b' ') && value.iter().any(|byte| byte.is_ascii_digit() || b"!#$%@^".contains(byte));
+    (is_made_up && !is_stand_in(value) && !is_expression(value) && !is_constant_name(value) && !is_type(value)).then_some(range)
+}
+
 /// The part of the name that stands before the anchor.
 fn name_prefix<'a>(candidate: &Candidate<'a>) -> &'a [u8] {
     tail(&candidate.view[..candidate.anchor], 64, |byte| is_word(byte) || b"_-.".contains(&byte))
@@ -363,8 +371,8 @@ fn is_expression(value: &[u8]) -> bool {
 
 /// Names in code that hold digits: `Uint8Array`, `sha256`, or `token2` as a bundler renames it.
 pub(super) fn is_type(value: &[u8]) -> bool {
-    const STEMS: [&[u8]; 9] =
-        [b"int8", b"int16", b"int32", b"int64", b"base64", b"sha256", b"utf8", b"oauth2", b"25519"];
+    const STEMS: [&[u8]; 10] =
+        [b"x509", b"int8", b"int16", b"int32", b"int64", b"base64", b"sha256", b"utf8", b"oauth2", b"25519"];
     let digits = value.iter().filter(|byte| byte.is_ascii_digit()).count();
     let holds = |stem: &[u8]| value.windows(stem.len()).any(|part| part.eq_ignore_ascii_case(stem));
     let is_renamed = matches!(value, [first, .., b'2'..=b'9'] if digits == 1 && first.is_ascii_lowercase())

@@ -55,6 +55,7 @@ pub(in crate::detect) enum Checksum {
     SgNric,
     ThCitizen,
     TrKimlik,
+    TwNational,
     UkNhs,
     UkUtr,
     UsDea,

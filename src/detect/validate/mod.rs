@@ -50,6 +50,8 @@ pub(super) enum Validator {
     Email,
     Phone,
     PhoneInPlan,
+    PhoneAlone,
+    PhoneWithCountry,
     Ssn,
     Card,
     AnnouncedCard,
@@ -78,6 +80,7 @@ pub(super) enum Validator {
     AssignedKey,
     AssignedToken,
     SpokenSecret,
+    SpokenKey,
 }
 
 impl Validator {
@@ -92,8 +95,11 @@ impl Validator {
             Self::AssignedKey => return assignment::value(candidate, Name::Key),
             Self::AssignedToken => return assignment::value(candidate, Name::Token),
             Self::SpokenSecret => return assignment::spoken_value(candidate),
+            Self::SpokenKey => return assignment::made_up_value(candidate),
             Self::Phone => phone::is_plausible(candidate),
             Self::PhoneInPlan => phone::is_in_a_plan(candidate),
+            Self::PhoneAlone => phone::is_alone_in_a_plan(candidate),
+            Self::PhoneWithCountry => phone::is_international(candidate),
             Self::Ssn => number::is_ssn(candidate),
             Self::Card => number::is_card(candidate),
             Self::AnnouncedCard => number::is_announced_card(candidate),

@@ -28,13 +28,15 @@ pub(super) fn is_plausible(candidate: &Candidate) -> bool {
     let is_international = matches!(number, [b'+', ..] | [b'(', b'+', ..]);
     let is_sum =
         is_international && candidate.before().last().is_some_and(|&last| is_word(last) || b")]+".contains(&last));
-    let is_fraction = memchr::memchr_iter(b'.', number).count() == 1 && !number.contains(&b' ');
+    let has_one_dot = |group: &[u8]| memchr::memchr_iter(b'.', group).count() == 1;
+    let is_fraction = number.split(|byte| *byte == b' ').any(has_one_dot) && !(number.contains(&b' ') && (is_international || number.contains(&b'(')));
+    let is_years = matches!(number, [b'1' | b'2', b'9' | b'0', _, _, b'-' | b' ', b'1' | b'2', b'9' | b'0', _, _]);
     let is_date = matches!(number, [b'1' | b'2', b'9' | b'0', _, _, b'-' | b'.', b'0' | b'1', _, b'-' | b'.', ..]);
     let has_parentheses_paired = number.contains(&b'(') == number.contains(&b')');
     let shortest = if is_international { 9 } else { 7 };
     (shortest..=15).contains(&number.iter().filter(|byte| byte.is_ascii_digit()).count())
         && has_parentheses_paired
-        && !(is_sum || is_fraction || is_date)
+        && !(is_sum || is_fraction || is_date || is_years)
         && stands_alone(candidate)
 }
 
@@ -50,7 +52,22 @@ pub(super) fn is_in_a_plan(candidate: &Candidate) -> bool {
         [b'0', b'0', rest @ ..] | [b'0', b'1', b'1', rest @ ..] if rest.len() > 9 => rest,
         national => return LARGE_COUNTRIES.into_iter().any(|code| allows(code, national)),
     };
-    (1..=3).map(|length| international.split_at(length)).any(|(code, national)| {
+    has_a_country(international)
+}
+
+/// For one in groups that nothing vouches for but its grouping. It must not lie in a row of numbers.
+pub(super) fn is_alone_in_a_plan(candidate: &Candidate) -> bool {
+    let is_in_row = matches!(candidate.before(), [.., b'0'..=b'9', b' ']) || matches!(candidate.after(), [b' ', b'0'..=b'9', ..]);
+    !is_in_row && is_in_a_plan(candidate)
+}
+
+/// For one that starts with its country's code and has no plus, as messengers write it.
+pub(super) fn is_international(candidate: &Candidate) -> bool {
+    is_plausible(candidate) && has_a_country(candidate.text())
+}
+
+fn has_a_country(digits: &[u8]) -> bool {
+    (1..=3).map(|length| digits.split_at(length)).any(|(code, national)| {
         allows(code.iter().fold(0, |code, digit| code * 10 + u16::from(digit - b'0')), national)
     })
 }

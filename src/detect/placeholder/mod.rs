@@ -1,5 +1,7 @@
 //! How a placeholder is spelled: `[EMAIL_1]` or `[EMAIL_a1b2c3d4e5f6]`.
 
+pub mod loose;
+
 use std::ops::Range;
 
 use crate::{detect::Entity, label::Label, text::ascii};
@@ -38,15 +40,6 @@ pub fn entities(text: &[u16]) -> Vec<Entity> {
     let entity =
         |(range, name): (Range<usize>, String)| Some(Entity::certain(range, Label::new(name.rsplit_once('_')?.0)));
     find(text).into_iter().filter_map(entity).filter(|entity| entity.label != LITERAL).collect()
-}
-
-/// Where a placeholder may have begun whose rest is yet to come, or else the length of `text`.
-pub fn unfinished(text: &[u16]) -> usize {
-    let body = text.iter().rev().take(MAX_LENGTH).take_while(|unit| in_body(**unit)).count();
-    match (text.len() - body).checked_sub(1) {
-        Some(start) if text[start] == OPEN && (body == 0 || ascii(text[start + 1]).is_ascii_uppercase()) => start,
-        _ => text.len(),
-    }
 }
 
 fn read(text: &[u16]) -> Option<String> {
