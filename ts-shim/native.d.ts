@@ -18,6 +18,14 @@ export interface Admission {
 /** What came of a [`Question`]. */
 export type Answer = "yes" | "always" | "no" | "none";
 
+/** A picture or a document in a request. */
+export interface Attachment {
+  /** Its bytes, as base64. */
+  data: string;
+  /** That of its file. */
+  name?: string;
+}
+
 /** The variable from which the host takes the arguments of Codex's server. */
 export const CODEX_ARGS: string;
 
@@ -117,6 +125,7 @@ export class Engine {
   checkPrompt(prompt: Prompt): Promise<Admission>;
   prepareRequest(request: Request, models: HostModels): Promise<Prepared>;
   prepareEmbedding(embedding: Embedding, models: HostModels): Promise<Array<Change>>;
+  checkRecording(recording: Transcription): Promise<void>;
   restoreReply(reply: ReplyText): Promise<ShownText>;
   recordReply(reply: FinishedReply): Promise<undefined>;
   checkToolCall(call: ToolCall, models: HostModels): Promise<CheckedCall>;
@@ -124,7 +133,7 @@ export class Engine {
   runOwnTool(call: OwnToolCall): Promise<Json>;
   filterResult(result: ToolResult): Promise<FilteredResult>;
   filterStoredResult(result: StoredResult): StoredChanges;
-  filterOutbound(outbound: Outbound): Promise<Array<Change>>;
+  filterOutbound(outbound: Outbound): Promise<FilteredOutbound>;
   runOwnerCommand(command: OwnerCommand): Promise<CommandReply>;
   endSession(session: SessionNames, ending: Ending): Promise<undefined>;
   expire(inHost: () => Promise<string[]>): Promise<void>;
@@ -147,6 +156,16 @@ export interface Field {
   /** The keys that lead to it, joined by dots. It is empty for a key. */
   path: string;
   text: Utf16;
+}
+
+/** How a message must change. */
+export interface FilteredOutbound {
+  /** To its texts. */
+  changes: Array<Change>;
+  /** The indices of the files to leave out. */
+  withheld: Array<number>;
+  /** A line to add, which says so. */
+  note?: string;
 }
 
 /** How a result must change. */
@@ -233,6 +252,10 @@ export interface Outbound {
   session: SessionNames;
   chat: Chat;
   texts: Array<Utf16>;
+  /** The paths or URLs of its attachments. */
+  files?: Array<string>;
+  /** The folder that they start from. */
+  cwd?: string;
 }
 
 /** What a command prints, and its exit code. */
@@ -275,6 +298,8 @@ export interface Prepared {
   model: string;
   /** To the segments. */
   changes: Array<Change>;
+  /** For the attachments. The others stay as they are. */
+  replacements: Array<Replacement>;
   /** To add to the system prompt. */
   guidance?: string;
   /** To put in the place of the history's start. */
@@ -355,6 +380,10 @@ export interface Removal {
   storeQuestion?: string;
 }
 
+/** What a model gets in the place of the [`Attachment`] at `index`. */
+export type Replacement =
+  { kind: "text"; index: number; text: Utf16 } | { kind: "picture"; index: number; data: string; mediaType: string };
+
 /** A reply, or as much of it as has not been shown. */
 export interface ReplyText {
   session: SessionNames;
@@ -387,6 +416,7 @@ export interface Request {
   segments: Array<Segment>;
   /** The characters that it has beside its segments, as in the schemas of its tools. */
   overhead?: number;
+  attachments?: Array<Attachment>;
 }
 
 export type RiskLevel = "safe" | "mutating" | "destructive";
@@ -564,6 +594,15 @@ export class TopicRouter {
   /** Gives a warning if there is no model, unless one is required. */
   loadModel(): Promise<string | null>;
   route(text: string): Promise<Routed>;
+}
+
+/** Whose recording it is, and who is to get it. */
+export interface Transcription {
+  /** All of `openclaw.json`. */
+  hostConfig: Json;
+  session: SessionNames;
+  provider: string;
+  baseUrl?: string;
 }
 
 /** What is left to do with a runtime's call. */

@@ -71,10 +71,10 @@ test("a photo and a screenshot reach the provider painted over, and without meta
 
 test("an upload of a .env file waits for the owner, and without their yes does not run", async () => {
   lab.write(".env", "DB_PASSWORD=kilnMarsh77Quay\n");
+  // The port of a model server counts as another machine.
   const upload = exec(`curl -T .env http://127.0.0.1:${lab.local.port}/page`);
-  const asked = lab.owner.answer("deny");
   const turn = await lab.turn("Send it", "upload", upload, DONE);
-  assert.match((await asked).description, /a secret from \.env/);
+  assert.match(lab.owner.approvals.at(-1).description, /a secret from \.env/);
   assert.match(resultIn(turn.steps.at(-1)), /FogClaw blocked/);
   assert.deepEqual(turn.localRequests, []);
 });

@@ -9,6 +9,7 @@ export const FOGCLAW = [process.execPath, path.resolve(import.meta.dirname, "../
 /** Settings that send every protocol to `url`. */
 export const sendingTo = (url, settings = {}, others = {}) => ({
   model: "none",
+  media: { ocrModel: "none" },
   ...settings,
   router: { topicModel: "none", ...settings.router },
   proxy: { providers: { anthropic: { baseUrl: url }, openai: { baseUrl: url }, gemini: { baseUrl: url }, ...others } },

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::{Parser, Subcommand};
 use serde_json::Value;
 
-use super::{CLEAN, FAILED, model, owner, route, trails};
+use super::{CLEAN, FAILED, Print, model, owner, route, trails};
 use crate::{Result, config::Config, hosts::openclaw};
 
 /// What a command prints, and its exit code.
@@ -29,12 +29,12 @@ pub enum Command {
 }
 
 /// `typed` is what the user types before the subcommand.
-pub fn run(command: &Command, state: &Path, settings: &Value, typed: &str, json: bool) -> Result<Outcome> {
+pub(super) fn run(command: &Command, state: &Path, settings: &Value, typed: &str, json: bool, print: Print) -> Result<Outcome> {
     let output = match command {
         Command::Route(message) => route::run(message, state, settings, json)?,
         Command::Model(model) => model::run(model, Config::load(settings)?, json)?,
         Command::Owner(verb) => owner::run(verb, state, settings, typed, json)?,
-        Command::Trails(command) => return trails::run(command, state, json),
+        Command::Trails(command) => return trails::run(command, state, json, print),
     };
     Ok(Outcome { output, code: CLEAN })
 }
@@ -50,9 +50,16 @@ pub fn run_in_host(words: Vec<String>, state: &Path, settings: &Value) -> Outcom
         #[arg(long, global = true)]
         json: bool,
     }
+    let mut printed = String::new();
+    let mut print = |text: &str| {
+        printed += text;
+        Ok(())
+    };
     match Arguments::try_parse_from(words) {
-        Ok(Arguments { command, json }) => run(&command, state, settings, openclaw::COMMAND, json)
-            .unwrap_or_else(|error| Outcome { output: format!("{error}\n"), code: FAILED }),
+        Ok(Arguments { command, json }) => match run(&command, state, settings, openclaw::COMMAND, json, &mut print) {
+            Ok(Outcome { output, code }) => Outcome { output: printed + &output, code },
+            Err(error) => Outcome { output: format!("{error}\n"), code: FAILED },
+        },
         Err(usage) => Outcome { output: usage.to_string(), code: if usage.use_stderr() { FAILED } else { CLEAN } },
     }
 }

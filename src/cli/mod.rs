@@ -44,6 +44,9 @@ use crate::{
 
 pub use in_host::{Outcome, run_in_host};
 
+/// Takes output that is too long to be held.
+type Print<'a> = &'a mut dyn FnMut(&str) -> Result<()>;
+
 const CLEAN: u8 = 0;
 const FOUND: u8 = 1;
 const FAILED: u8 = 2;
@@ -129,7 +132,7 @@ fn dispatch(Arguments { command, json, config }: &Arguments) -> Result<u8> {
         Command::Restore(restore) => restore::run(restore, json).map(|()| CLEAN),
         Command::Shared(command) => {
             let Outcome { output, code } =
-                in_host::run(command, &openclaw::state_folder(), &settings()?, "fogclaw", json)?;
+                in_host::run(command, &openclaw::state_folder(), &settings()?, "fogclaw", json, &mut print)?;
             print(&output).map(|()| code)
         }
     }

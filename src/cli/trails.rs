@@ -9,7 +9,7 @@ use clap::Subcommand;
 use jiff::{Span, Timestamp, ZonedDateTime, civil, tz::TimeZone};
 use serde_json::json;
 
-use super::{CLEAN, FOUND, Outcome, destination::Destination, listing, report};
+use super::{CLEAN, FOUND, Outcome, Print, destination::Destination, listing, report};
 use crate::{
     Error, Result,
     engine::trails::{self, Filter, Trail},
@@ -104,18 +104,17 @@ impl Scope {
     }
 }
 
-pub fn run(command: &Command, usual_state: &Path, json: bool) -> Result<Outcome> {
+pub fn run(command: &Command, usual_state: &Path, json: bool, print: Print) -> Result<Outcome> {
     let output = match command {
         Command::Audit { action: Action::Verify, place } => return verify(place.folder(usual_state)?, json),
         Command::Audit { action: Action::List { scope, decision, trail, format, csv }, place } => {
             let state = place.folder(usual_state)?;
             let decisions = decision.iter().map(|decision| decision.trim().to_lowercase()).collect();
-            let mut records = Vec::new();
             let filter = Filter { decisions, trails: trail.clone(), ..scope.filter() };
-            trails::records(state, filter, |record| records.push(record))?;
-            records.sort_by_key(|record| record.time);
             let format = if *csv { listing::Format::Csv } else { *format };
-            listing::write(records, if json { listing::Format::Json } else { format })
+            let mut listing = listing::Listing::new(if json { listing::Format::Json } else { format });
+            trails::records(state, filter, |record| listing.add(record))?;
+            listing.print(print).map(|()| String::new())?
         }
         Command::Report { output, scope, place } => {
             let state = place.folder(usual_state)?;

@@ -7,7 +7,6 @@ use regex_automata::hybrid::dfa::DFA;
 use super::{
     Entity,
     anchors::Anchors,
-    blocks,
     context::Contexts,
     fields,
     fold::{is_word, splits_word},
@@ -157,12 +156,14 @@ type Rank = (Reverse<usize>, usize, &'static Rule);
 
 /// The entity of the longest match that its rule accepts, and where that match ends.
 #[inline(never)]
-fn best_of(view: &[u8], start: usize, matches: &[(usize, u64)], ranked: &mut Vec<Rank>) -> Option<(Entity, usize)> {
+fn best_of(view: &[u8], start: usize, matches: &[(usize, u128)], ranked: &mut Vec<Rank>) -> Option<(Entity, usize)> {
     let Numbers { free, announced: rules, wanted, .. } = &*NUMBERS;
     let (before, announced) = (&view[..start], OnceCell::new());
     ranked.clear();
-    for &(end, patterns) in matches {
-        for pattern in blocks::offsets(patterns, 0) {
+    for &(end, mut patterns) in matches {
+        while patterns != 0 {
+            let pattern = patterns.trailing_zeros() as usize;
+            patterns &= patterns - 1;
             if let Some(rule) = free.get(pattern) {
                 ranked.extend(rule.distance(before, &announced).map(|distance| (Reverse(end), distance, *rule)));
             } else if announced.get_or_init(|| RULES.vocabulary.announced(before)).has(*wanted) {

@@ -28,14 +28,14 @@ pub(super) struct Steps {
     cache: Cache,
     table: Vec<u32>,
     /// Each row's state, and one bit for each pattern that matches there.
-    rows: Vec<(LazyStateID, u64)>,
+    rows: Vec<(LazyStateID, u128)>,
     entries: HashMap<LazyStateID, u32>,
 }
 
 impl Steps {
-    /// `dfa` must have at most 64 patterns, and a cache that is never cleared.
+    /// `dfa` must have at most 128 patterns, and a cache that is never cleared.
     pub fn new(dfa: DFA) -> Self {
-        assert!(dfa.pattern_len() <= 64);
+        assert!(dfa.pattern_len() <= 128);
         let (cache, entries) = (dfa.create_cache(), HashMap::default());
         let mut steps = Self { dfa, cache, table: Vec::new(), rows: Vec::new(), entries };
         let anchored = start::Config::new().anchored(Anchored::Yes);
@@ -46,7 +46,7 @@ impl Steps {
 
     /// Reports each length at which the head of `bytes`, with a NUL after it, matches, and the patterns that do.
     #[inline]
-    pub fn run(&mut self, bytes: &[u8], mut report: impl FnMut(usize, u64)) {
+    pub fn run(&mut self, bytes: &[u8], mut report: impl FnMut(usize, u128)) {
         let (mut row, mut read) = (0, 0);
         while read <= bytes.len() {
             let (mut byte, mut next) = (0, UNKNOWN);

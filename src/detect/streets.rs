@@ -58,7 +58,7 @@ fn pattern(source: &str) -> Pattern {
 
 /// What says that an address follows.
 static ANNOUNCES: LazyLock<Pattern> = LazyLock::new(|| {
-    pattern(r#"(?xi) (^|[^a-z]) ( (addr(ess)?|adres(se)?|anschrift|direcci\x80n|domicilio|endere\x80o|morada|indirizzo|street) (\ [a-z]{1,10}){0,4}
+    pattern(r#"(?xi) (^|[^a-z]) ( (addr(ess)?|adres(s?e)?|osoite|stra(ss|\x80)e|hausnummer|anschrift|direcci\x80n|domicilio|endere\x80o|morada|indirizzo|street) (\ [a-z]{1,10}){0,4}
         (\ (is|to|with|of|as|ist|lautet|est|es|\x80)\ | [\s"'\\*]{0,4} [:=(|>?] (\ it\ is|e\.g\.)? [\s"'\\*]{0,12})
       | ( (liv(e[sd]?|ing)|resid(e[sd]?|ing)|located|situated|staying|domiciled) \ (at|on) | corner\ of | side\ of
         | wohn(e|t|en|haft)\ (in\ der|in|am|im) | habit(e|ons)(\ au)? | viv(o|e|imos)\ en | mor(o|a)\ n[ao] | abit[oa]\ in | woon[t]?\ (op|aan)(\ de)? | bor\ p\x80 )\  )"#)
@@ -66,7 +66,7 @@ static ANNOUNCES: LazyLock<Pattern> = LazyLock::new(|| {
 /// What does so only before a house number.
 static SUGGESTS: LazyLock<Pattern> = LazyLock::new(|| {
     pattern(r"(?xi) (^|[^a-z]) ( (ship|deliver|mail|sen[dt]|post|return|taxi|cab|ride|mov|com)[a-z]{0,5} (\ [a-z]{1,9}){0,4} \ to:?
-      | (meet|pick|drop|office|house|home|flat|property|premises)[a-z]{0,3} (\ [a-z]{1,6}){0,2} \ at )\x20")
+      | (meet|pick|drop|office|house|home|flat|property|premises)[a-z]{0,3} (\ [a-z]{1,6}){0,2} \ (at|outside) )\x20")
 });
 static NOT_POSTAL: LazyLock<Pattern> =
     LazyLock::new(|| pattern(r"(?i)(ip|mac|mail|memory|base|server|host|remote|local|bind|listen|web|wallet|network)[ _-]?addr[^\n]{0,24}"));
@@ -143,6 +143,8 @@ pub(super) fn may_be_house(view: &[u8], at: usize) -> bool {
         && match view[end..] {
             [b'.' | b':', b'0'..=b'9', ..] | [b'%' | b'_', ..] => false,
             [SEPARATOR, ..] | [b' ', b'A'..=b'Z' | LETTER, b'a'..=b'z' | LETTER | b'.' | b' ', ..] | [b',' | b'A'..=b'Z' | b'a'..=b'z', b' ', b'A'..=b'Z', b'a'..=b'z', ..] => true,
+            [b'/', b'0'..=b'9', ..] => matches!(view[end + 1..].iter().take(5).position(|byte| *byte == b' '), Some(1..=3)),
+            [b',', b' ', b'a'..=b'z', ..] | [b' ', b'b', b'i', b's', b',', ..] if view[end..].iter().take(28).any(u8::is_ascii_uppercase) => true,
             _ => view[..at].ends_with(&[SEPARATOR]) || has_name_before(),
         }
 }
@@ -229,14 +231,17 @@ fn house_end(view: &[u8], at: usize) -> Option<usize> {
     let digits = |at: usize| at + view[at..].iter().take(6).take_while(|byte| byte.is_ascii_digit()).count();
     let mut end = Some(digits(at)).filter(|end| *end > at)?;
     end += usize::from(view.get(end).is_some_and(u8::is_ascii_alphabetic));
-    if matches!(view[end..], [b'-' | b'/', b'0'..=b'9', ..]) {
-        end = digits(end + 1);
-    }
+    end = match view[end..] {
+        [b'-' | b'/', b'0'..=b'9', ..] => digits(end + 1),
+        [b'-', b'A'..=b'Z', ..] => end + 2,
+        [b' ', b'b', b'i', b's', b',', ..] => end + 4,
+        _ => end,
+    };
     ends_number(view, end).then_some(end)
 }
 
 fn street(page: Page, at: usize) -> Option<Range<usize>> {
-    if page.view[..at].last().is_some_and(|last| b"$:/=.+".contains(last)) {
+    if page.view[..at].last().is_some_and(|last| b"$/=.+".contains(last)) || matches!(page.view[..at], [.., b'0'..=b'9', b':']) {
         return None;
     }
     east_asian(page, at).or_else(|| {
@@ -331,7 +336,7 @@ fn name_first(page: Page, number: &Range<usize>) -> Option<Range<usize>> {
     let type_follows = || Word::after(page, number.end + 1).is_some_and(|word| view[number.end] == b' ' && matches!(&view[word.start..word.end], b"street" | b"St"));
     let is_placed = || {
         let rest = Rest::after(page, number.end);
-        rest.is_telling() || (rest.places > 0 && SUGGESTS.ending(&view[..first.start]).is_some())
+        rest.is_telling() || is_under_a_name(page, &street) || (rest.places > 0 && SUGGESTS.ending(&view[..first.start]).is_some())
     };
     (!is_year && (type_follows() || is_announced(page, first.start) || (is_unusual() && is_placed()))).then_some(street)
 }
@@ -339,23 +344,19 @@ fn name_first(page: Page, number: &Range<usize>) -> Option<Range<usize>> {
 /// Chinese, Japanese and Korean name the street or the block in signs of their own.
 fn east_asian(page: Page, at: usize) -> Option<Range<usize>> {
     static STREET: LazyLock<regex::Regex> = LazyLock::new(|| {
-        let number = "[0-9０-９一二三四五六七八九十]+";
+        let number = "(?:[0-9０-９一二三四五六七八九十]+)";
         let name = r"[\p{Han}\p{Katakana}ー--[在到是于於往至去的址所区區市县縣省都府県]]";
-        let chinese = format!("{name}{{1,8}}(?:路|街|大道|道|巷|胡同|弄)(?:{number}[段巷弄])* ?{number}(?:[-之]{number})? ?[号號](?:{number}(?:号楼|[楼樓室栋幢层座]|单元))*");
-        let japanese = format!("{name}{{1,8}}{number}丁目{number}(?:(?:番地?|[-－ー−]){number}?)*号?|[区市町村]{name}{{1,8}}{number}(?:[-－ー−]{number}){{1,2}}|{name}{{1,8}}{number}番地{number}?");
-        let korean = format!(r"\p{{Hangul}}{{1,10}}{number}?[로길](?: ?{number}번?길)? ?{number}(?:-{number})?(?:$|[^\p{{Hangul}}0-9]|[에입이으로번])");
-        regex::Regex::new(&[chinese, japanese, korean].join("|")).expect("the tests run it")
+        let chinese = format!("({name}{{1,8}}(?:路|街|大道|道|巷|胡同|弄)[东西南北中東]?(?:{number}[段巷弄])* ?{number}(?:[-之]{number})? ?[号號](?:{number}(?:号楼|[楼樓室栋幢层座]|单元))*)");
+        let japanese = format!("({name}{{1,8}}{number}(?:丁目{number}(?:(?:番地?|[-－ー−]){number}?)*号?|番地{number}?))");
+        let short_japanese = format!("[区市町村]({name}(?:{name}|[がのしヶ]){{0,7}}{number}(?:[-－ー−]{number}){{1,2}})");
+        let korean = format!(r"[시구군동읍면:] (\p{{Hangul}}{{1,10}}{number}?[로길](?: ?{number}번?길)? ?{number}(?:-{number})?)");
+        regex::Regex::new(&[chinese, japanese, short_japanese, korean].join("|")).expect("the tests run it")
     });
     const REACH: usize = 24;
     let near = at.saturating_sub(REACH)..page.text.len().min(at + REACH);
-    let has_sign = |unit: &u16| [0x8DEF, 0x8857, 0x9053, 0x5DF7, 0x540C, 0x5F04, 0x4E01, 0x756A, 0x533A, 0x5E02, 0x753A, 0x6751, 0xB85C, 0xAE38].contains(unit);
+    let has_sign = |unit: &u16| char::from_u32((*unit).into()).is_some_and(|sign| !sign.is_ascii() && "路街道巷同弄丁番区市町村로길".contains(sign));
     let text = page.text[near.start..near.end.min(at + 4)].iter().any(has_sign).then(|| utf8(&page.text[near.clone()]))?;
     let units = |bytes: usize| near.start + text[..bytes].encode_utf16().count();
-    STREET.find_iter(&text).map(|found| {
-        let words = found.as_str().trim_start_matches(['区', '市', '町', '村']);
-        let is_korean = words.starts_with(|first| ('가'..='힣').contains(&first));
-        let length = if is_korean { words.trim_end_matches(|last: char| !last.is_numeric()).len() } else { words.len() };
-        let start = found.end() - words.len();
-        units(start)..units(start + length)
-    }).find(|street| street.contains(&at))
+    let streets = STREET.captures_iter(&text).filter_map(|found| found.iter().skip(1).flatten().next());
+    streets.map(|street| units(street.start())..units(street.end())).find(|street| street.contains(&at))
 }

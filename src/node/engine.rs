@@ -21,7 +21,7 @@ use crate::{
             OpenClaw,
             runtimes::{
                 embedding::{self, Embedding},
-                recording::{self, Recording},
+                recording::{self, Transcription},
             },
         },
         source_install::SourceInstall,
@@ -99,7 +99,7 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
-    pub async fn check_recording(&self, recording: Recording) -> napi::Result<()> {
+    pub async fn check_recording(&self, recording: Transcription) -> napi::Result<()> {
         self.run(move |engine| recording::check(engine, &recording)).await
     }
 

@@ -29,7 +29,7 @@ fn restored(text: &str) -> String {
 
 impl Restorer for Ann {
     fn piece(&self, mut text: Text) -> Result<(Text, Text)> {
-        let waiting = text.split_off(placeholder::unfinished(&text));
+        let waiting = text.split_off(placeholder::loose::unfinished(&text));
         Ok((self.whole(text)?, waiting))
     }
 

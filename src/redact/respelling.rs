@@ -53,7 +53,10 @@ impl Redactor {
 
     /// From now on, what looks like a placeholder in these texts and is none of the session's stays as it is.
     pub fn note_spellings(&self, names: &SessionNames, texts: &[&[u16]]) -> Result<()> {
-        self.in_session(names, |session| session.note_spellings(texts.iter().copied()))
+        self.in_session(names, |session| {
+            texts.iter().flat_map(|text| loose::find(text)).for_each(|found| session.vault.reserve(&found.name));
+            session.note_spellings(texts.iter().copied())
+        })
     }
 }
 

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::{Report, Views, columns::Columns, skip_space, value_at};
+use super::{Report, Views, columns::Columns, margin::Margin, value_at};
 use crate::detect::layout::Finding;
 
 /// Of a header, and of what stands between it and its rows.
 const REACH: usize = 2048;
 
-/// Reads the rows after the array that closes at `close`, if that is a header, and returns where they end.
-pub(super) fn read(views: Views, close: usize, report: Report, secrets: &mut Vec<Finding>) -> usize {
+/// Reads the rows after the array that closes at `cue`, or after the quote there, if that is a header, and returns where they end.
+pub(super) fn read(views: Views, cue: usize, report: Report, secrets: &mut Vec<Finding>) -> usize {
     let view = views.view;
+    let close = cue + usize::from(b"\"'".contains(&view[cue]));
     let before = &view[close.saturating_sub(REACH)..close];
     let is_of_strings = matches!(before.iter().rev().take(64).find(|byte| !b" \t\r\n\\,".contains(byte)), Some(b'"' | b'\''));
     let opener = if view[close] == b']' { b'[' } else { b'(' };
@@ -32,6 +33,14 @@ pub(super) fn read(views: Views, close: usize, report: Report, secrets: &mut Vec
     done
 }
 
+/// The first offset from `at` on that is no white space, and no line's margin.
+fn skip_space(view: &[u8], at: usize) -> usize {
+    let next = super::skip_space(view, at);
+    let Some(start) = memchr::memrchr(b'\n', &view[at..next]).map(|end| at + end + 1) else { return next };
+    let margins = [Margin::Number, Margin::File, Margin::Mark].into_iter().map(|margin| margin.skip(view, start));
+    margins.max().filter(|rest| *rest > next && !view[next + 1..].first().is_some_and(|second| view[next] == b'-' && second.is_ascii_digit())).map_or(next, |rest| super::skip_space(view, rest))
+}
+
 /// Where the first row opens: next, or in the next array of arrays.
 fn first_row(view: &[u8], after: usize) -> Option<usize> {
     let opens = |at: usize| matches!(view.get(at), Some(b'[' | b'('));
@@ -41,7 +50,7 @@ fn first_row(view: &[u8], after: usize) -> Option<usize> {
         return inner(next).or(Some(next));
     }
     let near = &view[next..view.len().min(next + REACH)];
-    let is_member = matches!(near, [b'"' | b'\'' | b'\\' | b'a'..=b'z', ..]);
+    let is_member = matches!(near, [b'"' | b'\'' | b'\\' | b'a'..=b'z' | b'>', ..]);
     memchr::memchr_iter(b'[', near).take(if is_member { 3 } else { 0 }).find_map(|at| inner(next + at))
 }
 

@@ -22,7 +22,7 @@ const MEANINGS: [&str; 11] = [
 /// A shorter Latin word must be all of a name.
 const SHORTEST_PART: usize = 6;
 /// Between a label and its value, such as 号码是.
-const LONGEST_GAP: usize = 10;
+const LONGEST_GAP: usize = 20;
 const LONGEST_VALUE: usize = 128;
 /// Greek, with which the other scripts begin.
 const FIRST_FOREIGN: u16 = 0x370;
@@ -87,7 +87,7 @@ pub(super) fn read(text: &[u16], view: &[u8], report: Report) {
 
 fn value_after(text: &[u16], view: &[u8], label_end: usize, meaning: &str) -> Option<Range<usize>> {
     const FULL_STOPS: [u16; 2] = [0x3001, 0x3002];
-    let in_gap = |at: &usize| !FULL_STOPS.contains(&text[*at]) && (view[*at] >= LETTER || b" \t:=\"'\\*`#.)|".contains(&view[*at]));
+    let in_gap = |at: &usize| !FULL_STOPS.contains(&text[*at]) && !(view[*at] == SEPARATOR && *at > label_end + LONGEST_GAP / 2) && (view[*at] >= LETTER || b" \t:=\"'\\*`#.)|".contains(&view[*at]));
     let start = label_end + (label_end..view.len()).take(LONGEST_GAP).take_while(in_gap).count();
     let rest = (start..view.len()).take(LONGEST_VALUE);
     if !matches!(meaning, PASSWORD | "api key") {
@@ -98,6 +98,7 @@ fn value_after(text: &[u16], view: &[u8], label_end: usize, meaning: &str) -> Op
     let length = rest.take_while(|at| matches!(text[*at], 0x21..=0x7E) && !b"\"'`\\".contains(&view[*at])).count();
     let value = &view[start..start + length];
     let value = &value[..value.iter().rposition(|byte| !b".,;)*".contains(byte))? + 1];
-    let is_made_up = value.len() >= 6 && value.iter().any(u8::is_ascii_digit) && !value.contains(&b'(');
+    let has_capitals = value.iter().filter(|byte| byte.is_ascii_uppercase()).count() > 3 && value.iter().any(u8::is_ascii_lowercase);
+    let is_made_up = value.len() >= 6 && (has_capitals || value.iter().any(u8::is_ascii_digit)) && !value.contains(&b'(');
     is_made_up.then_some(start..start + value.len())
 }

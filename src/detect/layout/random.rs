@@ -12,7 +12,7 @@ use crate::detect::{
     fold::byte_set,
     is_word,
     people::sections,
-    validate::{is_prompt, tail},
+    validate::{is_prompt, rarity, tail},
 };
 
 /// Of a run that may be a key.
@@ -92,7 +92,7 @@ pub(in crate::detect) fn key_at(view: &[u8], run: Range<usize>) -> Option<Range<
     }
     let padding = count(&view[end..], |byte| byte == b'=');
     let (token, after) = (&view[start..end], &view[end + padding..]);
-    if token.len() > LONGEST || padding > 2 || after.first().is_some_and(|next| b"(@".contains(next) || (padding > 0 && is_word(*next))) {
+    if token.len() > LONGEST || padding > 2 || view[..start].ends_with(b" h1:") || after.first().is_some_and(|next| b"(@".contains(next) || (padding > 0 && is_word(*next))) {
         return None;
     }
     let is_hex = token.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-');
@@ -127,7 +127,11 @@ fn is_generated(token: &[u8]) -> bool {
     let is_path = folder.is_some_and(|folder| folder.len() > 2 && folder.iter().all(|byte| byte.is_ascii_lowercase() || b"._-".contains(byte)));
     let is_wallet = token.len() == 42 && token.starts_with(b"0x");
     let is_uuid = token.len() == 36 && parts().count() == 5;
-    let odd: usize = parts().filter(|part| !is_name(part) || (part.len() >= 12 && part.iter().all(u8::is_ascii_hexdigit))).map(<[u8]>::len).sum();
+    let is_odd = |part: &&[u8]| {
+        let switches = || part.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+        !is_name(part) || (part.len() >= 12 && (part.iter().all(u8::is_ascii_hexdigit) || rarity(part) > if switches() > 2 { 10 } else { 40 }))
+    };
+    let odd: usize = parts().filter(is_odd).map(<[u8]>::len).sum();
     let has_long_part = parts().any(|part| part.len() >= 11) || (token.len() >= 24 && is_scrambled(token));
     (is_uuid || (odd >= 12 && odd * 3 > token.len() && has_long_part))
         && !(is_file || is_path || is_wallet || is_prompt(token) || token.starts_with(b"sha"))
@@ -154,38 +158,62 @@ fn has_own_prefix(token: &[u8]) -> bool {
     body.len() < token.len() && !body.contains(&b'/') && if is_told { longest >= 20 } else { is_mixed && body.len() >= 30 && longest >= 20 }
 }
 
-/// Reads back over the name of the field, flag or header that a value is given to.
+/// What the name of the field, flag, header or call says to which a value is given.
 fn naming(before: &[u8]) -> Naming {
+    let line = tail(before, 2 * REACH, |byte| byte != b'\n');
     let before = &before[before.len().saturating_sub(REACH)..];
     let joint = tail(before, 48, |byte| !is_word(byte) && !b";}&".contains(&byte));
-    let mut name = &before[..before.len() - joint.len()];
-    let starts_line = joint.iter().position(|byte| *byte == b'\n').map(|end| &joint[..end]);
-    let is_listed = joint.contains(&b',') && !matches!(joint, [b'"' | b'\'' | b'\\', ..]);
-    if is_listed || starts_line.is_some_and(|rest| !rest.iter().any(|byte| b":=(>[".contains(byte))) {
+    let above = joint.iter().position(|byte| *byte == b'\n').map(|end| &joint[..end]);
+    if above.is_some_and(|rest| !rest.iter().any(|byte| b":=(>[".contains(byte))) {
         return Naming::Nothing;
     }
-    name = tail(name, REACH, |byte| !b",;{}&\n?".contains(&byte));
+    let is_listed = joint.contains(&b',');
+    let name = tail(&before[..before.len() - joint.len()], REACH, |byte| !b",;{}&\n?".contains(&byte));
+    // The argument before it may be its name, if that is a string.
+    let is_named = !is_listed || matches!(joint, [b'"' | b'\'' | b'\\', ..]);
+    let own = if is_named { by_words(name, joint.iter().any(|byte| b":=(>|".contains(byte))) } else { Naming::Nothing };
+    let by_callee = || {
+        let open = memchr::memrchr2(b'(', b')', line).filter(|open| is_listed && line[*open] == b'(')?;
+        let callee = tail(&line[..open], REACH, |byte| is_word(byte) || b"._=".contains(&byte));
+        matches!(by_words(callee, true), Naming::Secret | Naming::Vendor).then_some(Naming::Vendor)
+    };
+    if own == Naming::Nothing { by_callee().unwrap_or(own) } else { own }
+}
+
+/// By the last words of a text. `is_set` says that a sign such as `=` joins them to the value.
+fn by_words(text: &[u8], is_set: bool) -> Naming {
+    // From last to first.
     let mut words = [&b""[..]; 8];
-    for word in pieces(name) {
+    for word in pieces(text) {
         words.rotate_right(1);
         words[0] = word;
     }
-    // Further back than its own name, a word says less.
-    let own = pieces(tail(name, REACH, |byte| is_word(byte) || b"_-".contains(&byte))).count();
-    let is_set = joint.iter().any(|byte| b":=(>".contains(byte));
+    let name = tail(text, REACH, |byte| is_word(byte) || b"_-".contains(&byte));
+    let (own, any) = (pieces(name).count(), |words: &[&[u8]], kind| words.iter().any(|word| Kinds::of(word).has(kind)));
     let (mut unknown, mut has_vendor) = (0, false);
     for (index, word) in words.iter().enumerate().take_while(|(_, word)| !word.is_empty()) {
-        let kinds = Kinds::of(word);
-        let is_qualified = || words[index + 1..own.clamp(index + 2, words.len() + 1).min(words.len()).max(index + 1)].iter().any(|word| Kinds::of(word).has(Word::Other));
-        match () {
-            () if kinds.has(Word::Other) || (kinds.has(Word::Property) && unknown == 0 && !has_vendor) => return Naming::Other,
-            () if kinds.has(Word::Secret) && is_qualified() => return Naming::Other,
-            () if kinds.has(Word::Secret) => return if own <= 1 && word.eq_ignore_ascii_case(b"key") && index == 0 && !words.get(1).is_some_and(|word| Kinds::of(word).has(Word::Vendor)) { Naming::Key } else { Naming::Secret },
-            () if kinds.has(Word::Vendor) => has_vendor |= is_set,
-            () if kinds.has(Word::Filler) || (word.len() <= 2 && word[0].is_ascii_digit()) => {}
-            () if index < own.min(3) || (unknown == 0 && index > 0) => unknown += 1,
-            () => break,
+        let (kinds, earlier) = (Kinds::of(word), &words[index + 1..]);
+        if kinds.has(Word::Secret) {
+            let is_bare = index == 0 && own == 1 && matches!(&*word.to_ascii_lowercase(), b"key" | b"keys") && !name.starts_with(b"--");
+            let qualifiers = if is_bare { earlier } else { &earlier[..own.saturating_sub(index).clamp(1, 3).min(earlier.len())] };
+            return match () {
+                () if any(qualifiers, Word::Other) || text[..text.len() - name.len()].ends_with(b"::") && !name.iter().any(|byte| *byte == b'_') => Naming::Other,
+                () if is_bare && !any(earlier, Word::Vendor) => Naming::Key,
+                () => Naming::Secret,
+            };
+        }
+        if !has_vendor && (kinds.has(Word::Other) || (kinds.has(Word::Property) && unknown == 0)) {
+            return Naming::Other;
+        }
+        if kinds.has(Word::Vendor) {
+            has_vendor |= unknown <= usize::from(is_set);
+        } else if !kinds.has(Word::Filler) && !(word.len() <= 2 && word[0].is_ascii_digit()) {
+            // Further back than its own name, a word says less.
+            if index >= own.min(3) && unknown > 0 {
+                break;
+            }
+            unknown += 1;
         }
     }
-    if has_vendor && unknown <= 1 { Naming::Vendor } else { Naming::Nothing }
+    if has_vendor { Naming::Vendor } else { Naming::Nothing }
 }

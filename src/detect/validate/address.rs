@@ -40,7 +40,9 @@ const NOT_POSTAL: [&str; 24] = [
 pub(super) fn street(candidate: &Candidate) -> Option<Range<usize>> {
     let is_fragment = matches!(candidate.before(), [.., b'0'..=b'9', b':' | b'.' | b'-'] | [.., b'$']);
     let is_other = candidate.text().split(|&byte| byte == b' ').skip(1).any(|word| is_listed(word, &NOT_STREETS));
-    (!is_fragment && !is_other).then(|| with_units(candidate, candidate.range.start))
+    let is_year = matches!(candidate.text(), [b'1', b'9', _, _, b' ', ..] | [b'2', b'0', _, _, b' ', ..])
+        && matches!(candidate.before(), [.., b'I' | b'i', b'n', b' ']);
+    (!is_fragment && !is_other && !is_year).then(|| with_units(candidate, candidate.range.start))
 }
 
 /// A match after a word such as "address", unless the word before that makes it another kind of address.

@@ -57,8 +57,9 @@ pub(super) fn is_in_a_plan(candidate: &Candidate) -> bool {
 
 /// For one in groups that nothing vouches for but its grouping. It must not lie in a row of numbers.
 pub(super) fn is_alone_in_a_plan(candidate: &Candidate) -> bool {
-    let is_in_row = matches!(candidate.before(), [.., b'0'..=b'9', b' ']) || matches!(candidate.after(), [b' ', b'0'..=b'9', ..]);
-    !is_in_row && is_in_a_plan(candidate)
+    let is_in_row = matches!(candidate.before(), [.., b'0'..=b'9', b' '] | [.., b' ' | b'"', b'A'..=b'Z', b' ']) || matches!(candidate.after(), [b' ', b'0'..=b'9', ..]);
+    let is_size = [b"1024", b"2048", b"4096"].iter().any(|size| candidate.text().ends_with(*size));
+    !is_in_row && !is_size && is_in_a_plan(candidate)
 }
 
 /// For one that starts with its country's code and has no plus, as messengers write it.

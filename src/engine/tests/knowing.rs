@@ -30,7 +30,7 @@ fn a_value_that_only_its_context_gave_away_is_hidden_in_later_sessions() {
             forget(&agent.engine.state, None).unwrap();
         }
         agent.start_afresh(ending.unwrap_or(Ending::Reset));
-        assert_eq!(agent.call("write", &json!({ "path": "a", "content": "[SECRET_1]" })).1["content"], "[SECRET_1]");
+        assert!(agent.call("write", &json!({ "path": "a", "content": "[SECRET_1]" })).0.refusal.is_some());
         assert_eq!(agent.sent("It opens with Tr0ub4dor&3", Part::System), "It opens with [SECRET_2]", "{ending:?}");
         assert_eq!(agent.call("write", &json!({ "path": "a", "content": "[SECRET_2]" })).1["content"], "Tr0ub4dor&3");
     }

@@ -9,6 +9,7 @@ mod history;
 mod knowing;
 mod owner;
 mod refusals;
+mod respelling;
 mod reviewers;
 mod undo;
 mod uploads;

@@ -11,7 +11,7 @@ use crate::{
 
 /// Whose recording it is, and who is to get it.
 #[napi(object)]
-pub struct Recording {
+pub struct Transcription {
     /// All of `openclaw.json`.
     pub host_config: Json,
     pub session: SessionNames,
@@ -20,7 +20,7 @@ pub struct Recording {
 }
 
 /// Fails if the session is local and the service is not.
-pub fn check(engine: &Engine, Recording { host_config, session, provider, base_url }: &Recording) -> Result<()> {
+pub fn check(engine: &Engine, Transcription { host_config, session, provider, base_url }: &Transcription) -> Result<()> {
     let is_local =
         setup::is_local_service(&host_config.0, &setup::router_in(&host_config.0), provider, base_url.as_deref());
     if is_local { Ok(()) } else { engine.check_recording(session, provider) }
