@@ -3,6 +3,7 @@
 use wide::u8x16;
 
 pub(super) const BLOCK: usize = 64;
+pub(super) const LANE: usize = 16;
 
 /// One bit for each of the 64 bytes from `at` on that passes `test`. Past the end of `view`, the bytes are zero.
 #[inline]
@@ -11,6 +12,13 @@ pub(super) fn mask(view: &[u8], at: usize, test: impl Fn(u8x16) -> u8x16) -> u64
         block.as_chunks().0.iter().rfold(0, |mask, &lane| mask << 16 | u64::from(test(u8x16::new(lane)).to_bitmask()))
     };
     view[at..].first_chunk().map_or_else(|| of(&padded(&view[at..])), of)
+}
+
+/// How many of the first [`LANE`] bytes in a row pass `test`, which a zero must not.
+#[inline]
+pub(super) fn leading(bytes: &[u8], test: impl Fn(u8x16) -> u8x16) -> usize {
+    let lane = bytes.first_chunk().copied().unwrap_or_else(|| padded(bytes).as_chunks().0[0]);
+    test(u8x16::new(lane)).to_bitmask().trailing_ones() as usize
 }
 
 #[cold]

@@ -33,6 +33,7 @@ pub mod prose;
 mod rule;
 mod runs;
 mod scan;
+mod sieve;
 mod steps;
 mod streets;
 pub mod terms;

@@ -7,10 +7,11 @@ use foldhash::HashMap;
 
 use super::{
     Entity,
-    fold::{LETTER, SEPARATOR, is_word},
+    fold::{LETTER, SEPARATOR, fold, is_word},
     is_given_name, merge,
     pattern::Pattern,
     people::{Page, may_be_surname, sections},
+    sieve::Sieve,
     validate::tail,
 };
 use crate::{label::Label, text::{utf8, utf16}};
@@ -50,6 +51,12 @@ static WORDS: LazyLock<HashMap<Vec<u16>, u8>> = LazyLock::new(|| {
         plural.iter().map(String::as_str).chain([word]).for_each(|word| *words.entry(utf16(word)).or_default() |= 1 << kind as u8);
     }
     words
+});
+
+/// The last three letters of each ending, folded.
+static ENDINGS: LazyLock<Sieve> = LazyLock::new(|| {
+    let endings = WORDS.iter().filter(|(_, kinds)| *kinds & 1 << Kind::Ending as u8 != 0);
+    endings.filter_map(|(word, _)| Some(fold(word.last_chunk::<3>()?))).collect()
 });
 
 fn pattern(source: &str) -> Pattern {
@@ -93,7 +100,8 @@ impl Word {
         let (word, first) = (buffer.get(..units.len())?, char::from_u32((*units.first()?).into())?);
         let kinds_of = |word: &[u16]| WORDS.get(word).copied().unwrap_or_default();
         let ending = 1 << Kind::Ending as u8;
-        let has_ending = (3..word.len().saturating_sub(2)).rev().take(7).any(|at| kinds_of(&word[at..]) & ending != 0);
+        let may_end = word.len() > 5 && ENDINGS.may_hold(&page.view[range.end - 3..], 3);
+        let has_ending = may_end && (3..word.len() - 2).rev().take(7).any(|at| kinds_of(&word[at..]) & ending != 0);
         let kinds = kinds_of(word) & !ending | if has_ending { ending } else { 0 };
         // Arabic and Hebrew have no capitals.
         Some(Self { start: range.start, end: range.end, kinds, is_capital: first.is_alphabetic() && !first.is_lowercase() })
@@ -354,7 +362,7 @@ fn east_asian(page: Page, at: usize) -> Option<Range<usize>> {
     });
     const REACH: usize = 24;
     let near = at.saturating_sub(REACH)..page.text.len().min(at + REACH);
-    let has_sign = |unit: &u16| char::from_u32((*unit).into()).is_some_and(|sign| !sign.is_ascii() && "路街道巷同弄丁番区市町村로길".contains(sign));
+    let has_sign = |unit: &u16| *unit > 0x7F && char::from_u32((*unit).into()).is_some_and(|sign| "路街道巷同弄丁番区市町村로길".contains(sign));
     let text = page.text[near.start..near.end.min(at + 4)].iter().any(has_sign).then(|| utf8(&page.text[near.clone()]))?;
     let units = |bytes: usize| near.start + text[..bytes].encode_utf16().count();
     let streets = STREET.captures_iter(&text).filter_map(|found| found.iter().skip(1).flatten().next());

@@ -22,6 +22,11 @@ fn rows(views: Views, reader: Cells, margin: Margin, origin: usize, report: Repo
     let (raw, line_end) = (views.raw, |start| reader.skip(start, |byte| !matches!(byte, b'\r' | b'\n')));
     let mut at = line_end(origin);
     let has_gaps = pieces(raw, origin..at, 2).nth(1).is_some() || raw[origin..at].starts_with(b"  ");
+    let next = margin.skip(views.view, reader.skip(at, |byte| matches!(byte, b'\r' | b'\n')));
+    let (next, count) = (next..line_end(next), |line| pieces(raw, line, 1).count());
+    if next.is_empty() || (!has_gaps && count(origin..at) != count(next)) {
+        return None;
+    }
     let columns = Columns::of_row(views, &names(views, origin..at))?;
     let spans: Vec<_> = columns.names.iter().map(|name| name.start - origin..name.end - origin).collect();
     let mut last = None;

@@ -31,6 +31,9 @@ impl<'a> Header<'a> {
     #[inline]
     pub fn of(views: Views<'a>, line: Range<usize>) -> Option<Self> {
         let (line, depth) = in_its_string(views.raw, line);
+        if is_indented_code(views.view, &line) {
+            return None;
+        }
         let behind = Margin::of(views.view, &line).and_then(|(margin, start)| Some(Self { margin, ..Self::bare(views, start..line.end, depth)? }));
         // Under a header, a row may start with a number too.
         let is_sure = |header: &Self| {
@@ -136,6 +139,15 @@ impl<'a> Header<'a> {
     /// Whether the name of a column says what its cells are.
     pub fn has_known_name(&self, views: Views) -> bool {
         self.names.iter().any(|name| views.is_known(name))
+    }
+}
+
+/// An indented line is no header, unless it starts with its number or has bars between its names.
+#[inline]
+fn is_indented_code(view: &[u8], line: &Range<usize>) -> bool {
+    view[line.clone()].starts_with(b"  ") && {
+        let first = line.start + blocks::mask(view, line.start, any_of(*b" ")).trailing_ones() as usize;
+        !view.get(first).is_some_and(u8::is_ascii_digit) && memchr::memchr(b'|', &view[line.clone()]).is_none()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
         fold::{LETTER, SEPARATOR},
         people::{plain, sections},
     },
-    text::utf16,
+    text::{utf8, utf16},
 };
 
 const PASSWORD: &str = "password";
@@ -28,7 +28,7 @@ const LONGEST_VALUE: usize = 128;
 const FIRST_FOREIGN: u16 = 0x370;
 
 struct Labels {
-    whole: HashMap<String, &'static str>,
+    whole: HashMap<Vec<u16>, &'static str>,
     /// Those that may be a part of a name, by their first two units.
     parts: HashMap<[u16; 2], Vec<(Vec<u16>, &'static str)>>,
 }
@@ -40,7 +40,7 @@ static LABELS: LazyLock<Labels> = LazyLock::new(|| {
         if units.len() >= SHORTEST_PART || !word.is_ascii() {
             labels.parts.entry([units[0], units[1]]).or_default().push((units, meaning));
         }
-        labels.whole.insert(word.into(), meaning);
+        labels.whole.insert(utf16(word), meaning);
     }
     labels
 });
@@ -57,15 +57,22 @@ fn label_at(text: &[u16]) -> Option<(usize, &'static str)> {
 
 /// What a name means, in the words that the rules know, if it is spelled otherwise.
 pub(super) fn meaning(name: &[u16]) -> Option<&'static str> {
-    let letters = char::decode_utf16(name.iter().copied()).flatten().filter(|letter| !letter.is_ascii() || letter.is_ascii_alphanumeric());
-    let name = plain(letters).replace('ß', "ss").replace(['º', '°'], "");
+    let mut units = Vec::with_capacity(name.len());
+    for letter in name.iter().filter_map(|unit| char::from_u32((*unit).into())) {
+        match letter {
+            'ß' => units.extend(b"ss".map(u16::from)),
+            'º' | '°' => {}
+            _ if letter.is_ascii() => units.extend(letter.is_ascii_alphanumeric().then_some(letter.to_ascii_lowercase() as u16)),
+            _ => units.extend(plain(std::iter::once(letter)).encode_utf16()),
+        }
+    }
     // As in "email address".
-    let is_other = ["mail", "mac", "web", "url", "邮箱", "メール", "이메일"].iter().any(|word| name.contains(word)) || name.starts_with("ip") || name.ends_with("ip");
-    let by_part = || {
-        let units = utf16(&name);
-        (0..units.len()).find_map(|at| label_at(&units[at..])).map(|(_, meaning)| meaning)
+    let is_other = || {
+        let name = utf8(&units);
+        ["mail", "mac", "web", "url", "邮箱", "メール", "이메일"].iter().any(|word| name.contains(word)) || name.starts_with("ip") || name.ends_with("ip")
     };
-    LABELS.whole.get(&name).copied().or_else(by_part).filter(|meaning| *meaning != ADDRESS || !is_other)
+    let by_part = || (0..units.len()).find_map(|at| label_at(&units[at..])).map(|(_, meaning)| meaning);
+    LABELS.whole.get(&units).copied().or_else(by_part).filter(|meaning| *meaning != ADDRESS || !is_other())
 }
 
 /// Reports the values that follow a label in another script than Latin, in which the rules cannot read.

@@ -160,7 +160,8 @@ fn each_line(view: &[u8], mut read: impl FnMut(Range<usize>, Signs) -> Option<us
     for at in (0..view.len()).step_by(BLOCK) {
         let (ends, spaces) = (blocks::mask(view, at, any_of(*b"\n\r")), blocks::mask(view, at, any_of(*b" ")));
         let (solid, next) = (!(spaces | ends), u64::from(view.get(at + BLOCK) == Some(&b' ')));
-        let mut gaps = (solid << 1 | carry) & spaces & (spaces >> 1 | next << (BLOCK - 1));
+        // Markdown ends a line with two spaces.
+        let mut gaps = (solid << 1 | carry) & spaces & (spaces >> 1 | next << (BLOCK - 1)) & !(ends >> 2);
         let mut separators = blocks::mask(view, at, any_of(header::SEPARATORS));
         carry = solid >> (BLOCK - 1);
         for end in blocks::offsets(ends, at) {

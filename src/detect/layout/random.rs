@@ -160,7 +160,7 @@ fn has_own_prefix(token: &[u8]) -> bool {
 
 /// What the name of the field, flag, header or call says to which a value is given.
 fn naming(before: &[u8]) -> Naming {
-    let line = tail(before, 2 * REACH, |byte| byte != b'\n');
+    let near = &before[before.len().saturating_sub(2 * REACH)..];
     let before = &before[before.len().saturating_sub(REACH)..];
     let joint = tail(before, 48, |byte| !is_word(byte) && !b";}&".contains(&byte));
     let above = joint.iter().position(|byte| *byte == b'\n').map(|end| &joint[..end]);
@@ -173,8 +173,8 @@ fn naming(before: &[u8]) -> Naming {
     let is_named = !is_listed || matches!(joint, [b'"' | b'\'' | b'\\', ..]);
     let own = if is_named { by_words(name, joint.iter().any(|byte| b":=(>|".contains(byte))) } else { Naming::Nothing };
     let by_callee = || {
-        let open = memchr::memrchr2(b'(', b')', line).filter(|open| is_listed && line[*open] == b'(')?;
-        let callee = tail(&line[..open], REACH, |byte| is_word(byte) || b"._=".contains(&byte));
+        let open = memchr::memrchr3(b'(', b')', b'\n', near).filter(|open| is_listed && near[*open] == b'(')?;
+        let callee = tail(&near[..open], REACH, |byte| is_word(byte) || b"._=".contains(&byte));
         matches!(by_words(callee, true), Naming::Secret | Naming::Vendor).then_some(Naming::Vendor)
     };
     if own == Naming::Nothing { by_callee().unwrap_or(own) } else { own }
@@ -182,13 +182,17 @@ fn naming(before: &[u8]) -> Naming {
 
 /// By the last words of a text. `is_set` says that a sign such as `=` joins them to the value.
 fn by_words(text: &[u8], is_set: bool) -> Naming {
+    let name = tail(text, REACH, |byte| is_word(byte) || b"_-".contains(&byte));
+    // Most long runs are ids.
+    if name.ends_with(b"_id") {
+        return Naming::Other;
+    }
     // From last to first.
     let mut words = [&b""[..]; 8];
     for word in pieces(text) {
         words.rotate_right(1);
         words[0] = word;
     }
-    let name = tail(text, REACH, |byte| is_word(byte) || b"_-".contains(&byte));
     let (own, any) = (pieces(name).count(), |words: &[&[u8]], kind| words.iter().any(|word| Kinds::of(word).has(kind)));
     let (mut unknown, mut has_vendor) = (0, false);
     for (index, word) in words.iter().enumerate().take_while(|(_, word)| !word.is_empty()) {

@@ -31,7 +31,12 @@ pub(super) fn read(page: Page, cue: Range<usize>, records: &mut Records) -> usiz
         _ => return cue.start,
     };
     let start = page.skip(after, |byte| matches!(byte, b' ' | b'\t' | b'*'));
-    if matches!(page.byte(start), b'{' | b'(' | b'0'..=b'9' | b'&' | b'$') {
+    // A bare value in small letters is a name only where it is all the rest of a labelled line.
+    let is_code = || match page.byte(sign) {
+        b':' => b":=;|(<)}&".contains(&page.byte(bare_end(page, start))),
+        other => other == b'=',
+    };
+    if matches!(page.byte(start), b'{' | b'(' | b'0'..=b'9' | b'&' | b'$') || page.byte(start).is_ascii_lowercase() && is_code() {
         return sign;
     }
     let Some((key, name)) = key_until(page, end, records) else { return sign };
@@ -85,9 +90,13 @@ fn key_until(page: Page, end: usize, records: &mut Records) -> Option<(Key, Rang
     })
 }
 
+fn bare_end(page: Page, start: usize) -> usize {
+    page.skip(start, |byte| !b"\r\n\"\t:=,;|(<)}&".contains(&byte))
+}
+
 /// A value without quotes, which may as well be code.
 fn bare(page: Page, start: usize, key: Key, sign: u8) -> Option<Value> {
-    let stop = page.skip(start, |byte| !b"\r\n\"\t:=,;|(<)}&".contains(&byte));
+    let stop = bare_end(page, start);
     let mut end = page.skip_back(stop, |byte| matches!(byte, b' ' | b'\\')).max(start);
     let first = page.word(start);
     if page.byte(stop) == b',' && first.is_some_and(|first| first.end == end) {

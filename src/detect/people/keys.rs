@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::lists::{plain, sections};
+use super::lists::{push_plain, sections};
 use crate::detect::fold::{LETTER, SEPARATOR};
 
 /// A section of `keys.txt`, which says what each is for.
@@ -63,8 +63,7 @@ pub(in crate::detect) fn is_name_column(name: &[u8]) -> bool {
 
 impl Key {
     pub fn of(key: &str) -> Option<Self> {
-        let words = words(key);
-        let whole = words.concat();
+        let (whole, starts) = words(key);
         let listed = |key: &str| KEYS.get(key).copied();
         let singular = |key: &str| listed(key).or_else(|| listed(key.strip_suffix('s')?));
         let with_name = |role: &str| match singular(role)? {
@@ -83,11 +82,11 @@ impl Key {
         };
         listed(&whole)
             .or_else(|| {
-                words.last().and_then(|last| listed(last)).filter(|key| *key == Self::Part && whole.ends_with("name"))
+                listed(&whole[*starts.last()?..]).filter(|key| *key == Self::Part && whole.ends_with("name"))
             })
             .or_else(|| NAME_OF.iter().find_map(|start| with_name(whole.strip_prefix(start)?)))
             .or_else(|| {
-                (words.len().saturating_sub(3)..words.len()).find_map(|skipped| of_tail(&words[skipped..].concat()))
+                starts[starts.len().saturating_sub(3)..].iter().find_map(|start| of_tail(&whole[*start..]))
             })
             .or_else(sure_tail)
     }
@@ -98,16 +97,18 @@ impl Key {
     }
 }
 
-/// The words of `contactFirstName2` or `Contact first-name`, in their plain form.
-fn words(key: &str) -> Vec<String> {
-    let (mut spaced, mut last) = (String::with_capacity(key.len() + 4), ' ');
+/// The words of `contactFirstName2` or `Contact first-name`, plain and joined, and where each starts.
+fn words(key: &str) -> (String, Vec<usize>) {
+    let (mut whole, mut starts, mut last) = (String::with_capacity(key.len()), Vec::new(), ' ');
     for letter in key.chars() {
-        if letter.is_uppercase() && last.is_lowercase() {
-            spaced.push(' ');
+        let is_possessive = matches!((last, letter), ('\'' | '’', 's' | 'S'));
+        if letter.is_alphabetic() && !is_possessive {
+            let starts_word = !last.is_alphabetic() || letter.is_uppercase() && last.is_lowercase();
+            starts.extend(starts_word.then_some(whole.len()));
+            push_plain(&mut whole, letter);
         }
-        spaced.push(letter);
-        last = letter;
+        // An accent that stands by itself does not end a word.
+        last = if matches!(letter, '\u{300}'..='\u{36F}') { last } else { letter };
     }
-    let plain = plain(spaced.chars()).replace("'s", "");
-    plain.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).map(Into::into).collect()
+    (whole, starts)
 }

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::detect::sieve::Sieve;
+
 /// How much a word on the list of given names says.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Given {
@@ -61,7 +63,7 @@ pub(super) struct Entry {
 impl Entry {
     /// Takes a word in its [`plain`] form. Jean-Luc counts as a given name.
     pub fn of(word: &str) -> Self {
-        let listed = |word: &str| WORDS.get(word).copied();
+        let listed = |word: &str| WORDS.get(word.as_bytes()).copied();
         listed(word).unwrap_or_else(|| {
             let Some((first, second)) = word.split_once('-') else { return Self::default() };
             let joined = listed(&[first, second].concat());
@@ -75,6 +77,14 @@ impl Entry {
         })
     }
 
+    /// The same for a word of ASCII letters in any case.
+    pub fn of_letters(word: &[u8]) -> Self {
+        let mut buffer = [0; 32];
+        let Some(small) = buffer.get_mut(..word.len()) else { return Self::default() };
+        small.iter_mut().zip(word).for_each(|(slot, letter)| *slot = letter | 0x20);
+        WORDS.get(&*small).copied().unwrap_or_default()
+    }
+
     pub fn is(self, class: Class) -> bool {
         self.classes & 1 << class as u16 != 0
     }
@@ -85,17 +95,24 @@ impl Entry {
     }
 }
 
-static WORDS: LazyLock<HashMap<&str, Entry>> = LazyLock::new(|| {
+static WORDS: LazyLock<HashMap<&[u8], Entry>> = LazyLock::new(|| {
     let mut words = HashMap::<_, Entry>::default();
     for word in entries(include_str!("given-names.txt")).flat_map(str::split_whitespace) {
         let (name, given) = word.strip_suffix('?').map_or((word, Given::Plain), |name| (name, Given::AlsoWord));
-        words.entry(name).or_default().given = Some(given);
+        words.entry(name.as_bytes()).or_default().given = Some(given);
     }
     for (word, class) in sections(include_str!("words.txt"), &CLASSES) {
-        words.entry(word).or_default().classes |= 1 << class as u16;
+        words.entry(word.as_bytes()).or_default().classes |= 1 << class as u16;
     }
     words
 });
+
+pub(super) static GIVEN: LazyLock<Sieve> =
+    LazyLock::new(|| WORDS.iter().filter(|(_, entry)| entry.given.is_some()).map(|(word, _)| word).collect());
+
+/// The last words of the public figures' names.
+pub(super) static FAMOUS: LazyLock<Sieve> =
+    LazyLock::new(|| WELL_KNOWN.iter().filter_map(|name| name.rsplit(' ').next()).collect());
 
 static WELL_KNOWN: LazyLock<HashSet<String>> =
     LazyLock::new(|| entries(include_str!("well-known.txt")).map(|name| parts(name).join(" ")).collect());
@@ -157,6 +174,13 @@ fn parts(name: &str) -> Vec<String> {
 
 /// In lower case, and Latin letters without their accents.
 pub(in crate::detect) fn plain(text: impl Iterator<Item = char>) -> String {
+    let mut plain = String::with_capacity(32);
+    text.for_each(|letter| push_plain(&mut plain, letter));
+    plain
+}
+
+#[inline]
+pub(super) fn push_plain(plain: &mut String, letter: char) {
     /// The base letters of U+00E0 to U+017F.
     const BASES: &[u8; 160] = b"aaaaaaaceeeeiiiidnooooo/ouuuuytyaaaaaaccccccccddddeeeeeeeeeegggggggghhhhiiiiiiiiii\
         iijjkkkllllllllllnnnnnnnnnoooooooorrrrrrssssssssttttttuuuuuuuuuuuuwwyyyzzzzzzs";
@@ -168,5 +192,9 @@ pub(in crate::detect) fn plain(text: impl Iterator<Item = char>) -> String {
         '’' => Some('\''),
         _ => Some(letter),
     };
-    text.flat_map(char::to_lowercase).filter_map(base).collect()
+    if letter.is_ascii() {
+        plain.push(letter.to_ascii_lowercase());
+    } else {
+        plain.extend(letter.to_lowercase().filter_map(base));
+    }
 }

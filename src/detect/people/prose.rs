@@ -3,17 +3,19 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
+use wide::u8x16;
 
 use super::{
     Mail, Page,
     addresses::Mailboxes,
-    lists::Class,
+    lists::{Class, GIVEN},
     word::{Case, Run, Word, is_letter},
 };
-use crate::detect::fold::{DISGUISED, SEPARATOR};
+use crate::detect::{blocks::{self, BLOCK, any_of}, fold::{DISGUISED, LETTER, SEPARATOR}, sieve::Sieve};
 
 /// How far a message is taken to reach on each side of a sign of it.
 const REACH: usize = 2000;
+const LONGEST_NAME: usize = 40;
 
 struct Reader<'a> {
     page: Page<'a>,
@@ -23,17 +25,34 @@ struct Reader<'a> {
 }
 
 pub(super) fn names(page: Page, mail: &Mail, mailboxes: &Mailboxes) -> Vec<Range<usize>> {
+    if mail.signs.is_empty() && mailboxes.places.is_empty() {
+        return Vec::new();
+    }
     let words = mail.names.iter().flat_map(Range::clone).filter(|&at| !is_letter(page.before(at)));
     let words = words.filter(|_| !mail.signs.is_empty()).filter_map(|at| page.word(at));
     let known =
         words.filter(|word| word.end > word.start + 2 && !word.entry.is(Class::Particle)).map(|word| page.key(word));
     let reader = Reader { page, mailboxes, known: known.collect() };
     let mut names = Vec::new();
+    let (given, met): (&Sieve, Sieve) = (&GIVEN, reader.known.iter().chain(&mailboxes.words).collect());
     for stretch in around(&mail.signs, page) {
-        reader.read(stretch, is_letter, Reader::in_mail, &mut names);
+        let may_be = |rest: &[u8], length| {
+            given.may_hold(rest, length) | met.may_hold(rest, length) || rest.get(length..length + 2).is_some_and(|next| matches!(next, [b',', ..=b' ' | b'\\']))
+        };
+        reader.read(stretch, blocks::letters, may_be, Reader::in_mail, &mut names);
     }
+    let heads = mailboxes.joined.iter().flat_map(|joined| (2..joined.len().min(9)).map(|length| &joined.as_bytes()[..length]));
+    let heads: Sieve = heads.collect();
+    let surnames: Sieve = mailboxes.joined.iter().map(|joined| joined.as_bytes().get(1..).unwrap_or_default()).collect();
     for stretch in around(&mailboxes.places, page) {
-        reader.read(stretch, |byte| is_letter(byte) && !byte.is_ascii_lowercase(), Reader::of_mailbox, &mut names);
+        let may_be = |rest: &[u8], length| {
+            let leads_to_surname = || {
+                let later = rest[length..rest.len().min(length + LONGEST_NAME)].split(|byte| !is_letter(*byte)).filter(|word| !word.is_empty());
+                rest.get(length) == Some(&b' ') && later.take(4).any(|word| !word.is_ascii() || surnames.may_hold(word, word.len()))
+            };
+            met.may_hold(rest, length) || heads.may_hold(rest, length) || leads_to_surname()
+        };
+        reader.read(stretch, blocks::capitals, may_be, Reader::of_mailbox, &mut names);
     }
     names
 }
@@ -53,33 +72,49 @@ fn around(places: &[usize], page: Page) -> Vec<Range<usize>> {
 }
 
 impl Reader<'_> {
+    /// Asks `name_at` of each word that `starts` so. One of plain letters must pass `may_be` first, which gets the text
+    /// from there on and the word's length.
+    #[inline]
     fn read(
         &self,
         stretch: Range<usize>,
-        starts: impl Fn(u8) -> bool,
+        starts: impl Fn(u8x16) -> u8x16,
+        may_be: impl Fn(&[u8], usize) -> bool,
         name_at: fn(&Self, Word) -> Option<Run>,
         names: &mut Vec<Range<usize>>,
     ) {
-        let (page, mut at) = (self.page, stretch.start);
-        while let Some(gap) = page.view.get(at..stretch.end).and_then(|rest| rest.iter().position(|&byte| starts(byte)))
-        {
-            let start = at + gap;
-            at = page.skip(start, is_letter);
-            let Some(word) = self.follows_space(start).then(|| page.word(start)).flatten() else { continue };
-            at = word.end;
-            let Some(name) = name_at(self, word) else { continue };
-            at = name.last.end;
-            let is_path = b"/:".contains(&page.byte(at)) && name.last.case == Case::Lower;
-            let is_own = name.words > 1 && self.is_known(name.last);
-            if !page.continues_as_code(at)
-                && !is_path
-                && !page.is_in_code(start)
-                && !page.is_in_comment(start)
-                && (is_own || !page.is_public(name))
-            {
-                names.push(name.range());
+        let (page, mut done, mut carry) = (self.page, 0, 0);
+        for block in stretch.step_by(BLOCK) {
+            let foreign = blocks::mask(page.view, block, any_of([LETTER]));
+            let letters = blocks::mask(page.view, block, blocks::letters) | foreign;
+            let firsts = (blocks::mask(page.view, block, &starts) | foreign) & !(letters << 1 | carry);
+            carry = letters >> (BLOCK - 1);
+            for start in blocks::offsets(firsts, block) {
+                if page.after_plain_word(start).is_none_or(|end| may_be(&page.view[start..], end - start)) && start >= done {
+                    done = self.read_word(start, name_at, names);
+                }
             }
         }
+    }
+
+    /// Returns how far that was.
+    #[inline(never)]
+    fn read_word(&self, start: usize, name_at: fn(&Self, Word) -> Option<Run>, names: &mut Vec<Range<usize>>) -> usize {
+        let page = self.page;
+        let Some(word) = self.follows_space(start).then(|| page.word(start)).flatten() else { return start };
+        let Some(name) = name_at(self, word) else { return word.end };
+        let end = name.last.end;
+        let is_path = b"/:".contains(&page.byte(end)) && name.last.case == Case::Lower;
+        let is_own = name.words > 1 && self.is_known(name.last);
+        if !page.continues_as_code(end)
+            && !is_path
+            && !page.is_in_code(start)
+            && !page.is_in_comment(start)
+            && (is_own || !page.is_public(name))
+        {
+            names.push(name.range());
+        }
+        end
     }
 
     /// Whether a word may start at `at` in prose.

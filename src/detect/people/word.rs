@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::{
     Page,
-    lists::{Class, Entry, Given, is_well_known, plain},
+    lists::{Class, Entry, FAMOUS, Given, is_well_known, plain},
 };
-use crate::detect::fold::LETTER;
+use crate::detect::{blocks, fold::{LETTER, SEPARATOR}};
 
 const MOST_WORDS: usize = 4;
 /// What follows an apostrophe and is no part of a name.
@@ -65,6 +65,26 @@ impl Run {
 impl Page<'_> {
     /// The word that starts at `start`, with the hyphens and apostrophes inside it.
     pub(super) fn word(self, start: usize) -> Option<Word> {
+        let Some(end) = self.after_plain_word(start) else { return self.any_word(start) };
+        let letters = &self.view[start..end];
+        let is_usual = letters[1..].iter().all(u8::is_ascii_lowercase);
+        let case = match letters {
+            [b'a'..=b'z', ..] if is_usual => Case::Lower,
+            [_, _, ..] if is_usual => Case::Capital,
+            _ => case(str::from_utf8(letters).unwrap_or_default()),
+        };
+        Some(Word { start, end, case, entry: Entry::of_letters(letters) })
+    }
+
+    /// The end of the word at `start`, if it is of nothing but ASCII letters.
+    #[inline]
+    pub(super) fn after_plain_word(self, start: usize) -> Option<usize> {
+        let end = start + blocks::leading(self.view.get(start..)?, blocks::letters);
+        let goes_on = matches!(self.byte(end), b'-' | b'\'' | LETTER | SEPARATOR) || end == start + blocks::LANE;
+        (end > start && !goes_on).then_some(end)
+    }
+
+    fn any_word(self, start: usize) -> Option<Word> {
         let mut end = Some(self.skip(start, is_letter)).filter(|&end| end > start)?;
         for _ in 0..2 {
             let next = self.skip(end + 1, is_letter);
@@ -182,13 +202,16 @@ impl Page<'_> {
         if self.word_before(run.first.start).is_some_and(is_place) {
             return true;
         }
+        let is_famous = |last: Word| {
+            let is_other = |end| !FAMOUS.may_hold(&self.view[last.start..], end - last.start);
+            !self.after_plain_word(last.start).is_some_and(is_other) && is_well_known(&self.string(run.first.start..last.end))
+        };
         if run.words == 1 {
-            return self.word_after(run.last.end).is_some_and(is_thing)
-                || run.first.entry.given.is_none() && is_well_known(&self.string(run.range()));
+            return self.word_after(run.last.end).is_some_and(is_thing) || run.first.entry.given.is_none() && is_famous(run.last);
         }
         let second = self.word_after(run.first.end).unwrap_or(run.last);
         Entry::of(&(self.key(run.first) + &self.key(second))).is(Class::Firm)
-            || [run.last.end, second.end].iter().any(|&end| is_well_known(&self.string(run.first.start..end)))
+            || [run.last, second].into_iter().any(is_famous)
     }
 }
 
