@@ -90,13 +90,24 @@ test("a file goes back in the encoding that it came in, also if only its values 
     const options = { cwd: folderWith(), encoding: "buffer" };
     const redacted = fogclaw(["redact", "--mapping", "m.json", ...flags], { ...options, input }).stdout;
     assert.match(redacted.toString().replaceAll("\0", ""), /\[PERSON_1];\[SSN_1]|\[EMAIL_1]/);
-    assert.deepEqual(fogclaw(["restore", "--mapping", "m.json", ...flags], { ...options, input: redacted }).stdout, input);
+    assert.deepEqual(
+      fogclaw(["restore", "--mapping", "m.json", ...flags], { ...options, input: redacted }).stdout,
+      input,
+    );
   }
 });
 
 test("a folder is walked as ripgrep walks it, but for what an agent would find, and ends with a table", () => {
-  const [cwd, mail] = [folderWith({ ".git/config": "bo@example.org", ".gitignore": ".env\nbuild\n" }), "ann@example.org"];
-  const files = { ".env": "DB_PASSWORD=wrenTide42", "build/a.txt": mail, "docs/a\x1b.md": `${mail} ${mail}`, "b.md": "" };
+  const [cwd, mail] = [
+    folderWith({ ".git/config": "bo@example.org", ".gitignore": ".env\nbuild\n" }),
+    "ann@example.org",
+  ];
+  const files = {
+    ".env": "DB_PASSWORD=wrenTide42",
+    "build/a.txt": mail,
+    "docs/a\x1b.md": `${mail} ${mail}`,
+    "b.md": "",
+  };
   fs.cpSync(folderWith(files), cwd, { recursive: true });
   const { status, stdout } = fogclaw(["scan", "."], { cwd });
   const rows = stdout.split("\n\n")[1].trim().split("\n");
@@ -104,14 +115,20 @@ test("a folder is walked as ripgrep walks it, but for what an agent would find, 
     [status, ...rows.map((row) => row.replace(/ +/g, " "))],
     [1, "FILE LABEL VALUES", "./.env SECRET 1", "./docs/a?.md EMAIL 2", "(all) EMAIL 2", "(all) SECRET 1"],
   );
-  assert.deepEqual(JSON.parse(fogclaw(["scan", "--no-ignore", "--json", "."], { cwd }).stdout).counts["./build/a.txt"], { EMAIL: 1 });
+  assert.deepEqual(
+    JSON.parse(fogclaw(["scan", "--no-ignore", "--json", "."], { cwd }).stdout).counts["./build/a.txt"],
+    { EMAIL: 1 },
+  );
 });
 
 test("text that only looks like a placeholder stays text, whichever text of a shared mapping file comes first", () => {
   const cwd = folderWith();
   const texts = ["ann@example.org, see [EMAIL_2]", "[EMAIL_1] is not bob@example.org"];
   const redacted = texts.map((input) => fogclaw(["redact", "--mapping", "m.json"], { cwd, input }).stdout);
-  assert.deepEqual(redacted.map((input) => fogclaw(["restore", "--mapping", "m.json"], { cwd, input }).stdout), texts);
+  assert.deepEqual(
+    redacted.map((input) => fogclaw(["restore", "--mapping", "m.json"], { cwd, input }).stdout),
+    texts,
+  );
 });
 
 test("many files are listed in the order given", () => {

@@ -20,7 +20,11 @@ async function troubles(change) {
     config: json({
       agents: { defaults: { model: { primary: "cloud/big" } }, entries: { main: {}, helper: {} } },
       tools: { media: { audio: { enabled: false }, video: { enabled: false } } },
-      plugins: { entries: { fogclaw: { config: { model: "none", router: { topicModel: "none" } } } } },
+      plugins: {
+        entries: {
+          fogclaw: { config: { model: "none", media: { ocrModel: "none" }, router: { topicModel: "none" } } },
+        },
+      },
     }),
     state: session.state,
     folders: [],

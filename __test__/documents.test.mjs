@@ -9,11 +9,20 @@ const VALUES = /marta|reyes|536|8170|4242|wrenTide/i;
 const cwd = folderWith({ "fogclaw.config.json": JSON.stringify(withOcr()) });
 const run = (...words) => fogclaw([...words.slice(0, -1), path.join(DOCUMENTS, words.at(-1))], { cwd });
 
-for (const name of ["letter.docx", "letter.pdf", "scanned.pdf", "slides.pptx", "tenants.xlsx", "mail.eml", "screen.png"]) {
+for (const name of [
+  "letter.docx",
+  "letter.pdf",
+  "scanned.pdf",
+  "slides.pptx",
+  "tenants.xlsx",
+  "mail.eml",
+  "screen.png",
+]) {
   test(`redact --text hides the values of ${name}, and keeps its other text`, () => {
     const { status, stdout } = run("redact", "--text", name);
     assert.equal(status, 0);
-    for (const kept of [/\[EMAIL_\d]/, /\[SSN_1]/, /\[CREDIT_CARD_1]/, /lease\s+starts\s+in\s+spring/]) assert.match(stdout, kept);
+    for (const kept of [/\[EMAIL_\d]/, /\[SSN_1]/, /\[CREDIT_CARD_1]/, /lease\s+starts\s+in\s+spring/])
+      assert.match(stdout, kept);
     assert.doesNotMatch(stdout, VALUES);
   });
 }

@@ -14,6 +14,8 @@ const FILES = {
   "onnx/model_int8.onnx": "the quantized weights",
   "tokenizer.json": "{}",
   "gliner_config.json": "{}",
+  "inference.onnx": "the weights for pictures",
+  "inference.yml": "",
 };
 
 let origin, home, requests, token, sendWeights;

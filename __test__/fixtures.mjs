@@ -56,7 +56,10 @@ export function onnxRuntime() {
 }
 
 /** The settings with which pictures are read. */
-export const withOcr = () => ({ media: { ocrModel: path.join(ROOT, ".cache/ocr/rapidocr/models") }, ner: { runtime: onnxRuntime() } });
+export const withOcr = () => ({
+  media: { ocrModel: path.join(ROOT, ".cache/ocr/rapidocr/models") },
+  ner: { runtime: onnxRuntime() },
+});
 
 /** The text that OCR finds in a picture, with nothing hidden. */
 export function textIn(picture) {
@@ -70,7 +73,9 @@ export function textIn(picture) {
 export function topicModel() {
   process.env.XDG_CACHE_HOME = path.join(ROOT, ".cache");
   const router = { enabled: true, local: "local/small", topicModel: "Xenova/all-MiniLM-L6-v2" };
-  const cwd = folderWith({ "fogclaw.config.json": JSON.stringify({ model: "none", media: { ocrModel: "none" }, router }) });
+  const cwd = folderWith({
+    "fogclaw.config.json": JSON.stringify({ model: "none", media: { ocrModel: "none" }, router }),
+  });
   const { stdout, stderr } = fogclaw(["model", "pull", "--json"], { cwd });
   if (!stdout) throw new Error(stderr);
   return JSON.parse(stdout).topicModel;
@@ -100,7 +105,11 @@ export class Session {
   ) {
     this.state = state;
     const router = { topicModel: "none", ...settings.router };
-    this.engine = new addon.Engine(json({ model: "none", media: { ocrModel: "none" }, ...settings, router }), state, host && json(host));
+    this.engine = new addon.Engine(
+      json({ model: "none", media: { ocrModel: "none" }, ...settings, router }),
+      state,
+      host && json(host),
+    );
     this.names = key ? { key } : {};
     const chat = { channel: "telegram", id: "1" };
     const facts = { senderIsOwner: true, direct: true, relayed: false, subagent: false, scheduled: false };

@@ -427,7 +427,10 @@ test("doctor tries the proxy, and fails on one that leaks or does not run", asyn
 });
 
 test("an attached document reaches the provider as its text, and a picture that was not read not at all", async () => {
-  const block = (type, name) => ({ type, source: { type: "base64", data: fs.readFileSync(path.join(DOCUMENTS, name), "base64") } });
+  const block = (type, name) => ({
+    type,
+    source: { type: "base64", data: fs.readFileSync(path.join(DOCUMENTS, name), "base64") },
+  });
   const plain = await serve(folderWith(), sendingTo(cloud.url));
   await conversation({}, plain)([block("document", "slides.pptx"), block("image", "screen.png")]).finally(plain.stop);
   const [slides, screen] = cloud.requests[0].body.messages[0].content;

@@ -305,6 +305,7 @@ test("a placeholder in a history from before the store is never given out", asyn
   const session = new Session();
   await session.prompt("Hello", {}, { history: "owner: [EMAIL_1]" });
   await session.prompt("Add bo@example.org");
+  assert.match(JSON.stringify(await session.call("write", { content: "[EMAIL_1] [EMAIL_2]" })), /stands for no value/);
   assert.equal(
     (await session.call("write", { content: "[EMAIL_1] [EMAIL_2]" })).params.content,
     "[EMAIL_1] bo@example.org",

@@ -12,7 +12,8 @@ await installPrograms();
 installOcrModel();
 const cwd = folderWith({ "fogclaw.config.json": JSON.stringify(withOcr()), "empty.txt": "" });
 /** @param {number} n @returns {string} */
-const line = (n) => `<p>Tenant ${n} is at tenant${n}@example.org, with SSN 536-22-${1000 + (n % 9000)}, and moves in soon.</p>`;
+const line = (n) =>
+  `<p>Tenant ${n} is at tenant${n}@example.org, with SSN 536-22-${1000 + (n % 9000)}, and moves in soon.</p>`;
 /** @param {number} count @returns {string} */
 const lines = (count) => Array.from({ length: count }, (_, n) => line(n)).join("");
 
@@ -38,17 +39,38 @@ const PEAK = "data:text/javascript,process.on('exit',()=>console.error(process.r
 /** @param {string} file */
 function measure(file) {
   const runs = [1, 2, 3].map(() => {
-    const [words, start] = [["--import", PEAK, path.join(ROOT, "dist/bin.js"), "redact", "--text", file], performance.now()];
-    const { status, stderr } = spawnSync(process.execPath, words, { cwd, stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" });
+    const [words, start] = [
+      ["--import", PEAK, path.join(ROOT, "dist/bin.js"), "redact", "--text", file],
+      performance.now(),
+    ];
+    const { status, stderr } = spawnSync(process.execPath, words, {
+      cwd,
+      stdio: ["ignore", "ignore", "pipe"],
+      encoding: "utf8",
+    });
     if (status !== 0) throw new Error(stderr);
-    return { file, "wall time (ms)": Math.round(performance.now() - start), "peak (MB)": Math.round(Number(stderr) / 1024) };
+    return {
+      file,
+      "wall time (ms)": Math.round(performance.now() - start),
+      "peak (MB)": Math.round(Number(stderr) / 1024),
+    };
   });
   return runs.toSorted((one, other) => one["wall time (ms)"] - other["wall time (ms)"])[1];
 }
-console.table(fs.readdirSync(cwd).filter((file) => !file.endsWith(".json")).map(measure));
+console.table(
+  fs
+    .readdirSync(cwd)
+    .filter((file) => !file.endsWith(".json"))
+    .map(measure),
+);
 
 const session = new Session(withOcr());
-const request = { session: session.names, model: "cloud/big", segments: [], attachments: [{ data: screenshot.toString("base64") }] };
+const request = {
+  session: session.names,
+  model: "cloud/big",
+  segments: [],
+  attachments: [{ data: screenshot.toString("base64") }],
+};
 for (const turn of ["with the models' loading", "on the next turn"]) {
   const start = performance.now();
   await session.engine.prepareRequest(request, session.models);

@@ -41,6 +41,16 @@ export function installOcrModel() {
   const folder = path.join(CACHE, "ocr");
   if (fs.existsSync(path.join(folder, "rapidocr/models"))) return;
   if (!find("python3")) fail("The tests need Python 3 with pip, to download an OCR model.");
-  run("python3", ["-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:", "--dest", folder, "rapidocr==3.10.0"]);
+  run("python3", [
+    "-m",
+    "pip",
+    "download",
+    "--quiet",
+    "--no-deps",
+    "--only-binary=:all:",
+    "--dest",
+    folder,
+    "rapidocr==3.10.0",
+  ]);
   run("python3", ["-m", "zipfile", "--extract", path.join(folder, "rapidocr-3.10.0-py3-none-any.whl"), folder]);
 }

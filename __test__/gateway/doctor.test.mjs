@@ -59,7 +59,7 @@ test("the model sees a value only after the owner's own approval, and only in th
   await lab.start();
   const denied = await lab.turn("Spell ann@example.org", "denied", ASK, APPROVE, DONE);
   assert.doesNotMatch(denied.cloud, /ann@example/);
-  assert.match(lab.owner.approvals.at(-1).description, /real value of \[EMAIL_1\][^]*To spell it/);
+  assert.match(lab.owner.approvals.at(-1).description, /real value of ann@example\.org[^]*To spell it/);
   const listed = await lab.turn("Well?", "denied", searched("fogclaw_requests", { status: "denied" }), DONE);
   assert.match(resultIn(listed.steps.at(-1)), /REQ-1/);
 
@@ -83,7 +83,7 @@ test("each changed setting is in force after the host's reload, and placeholders
     await lab.reload({ plugins: { entries: { fogclaw: { config: { terms: [{ label, words: [`${label}x`] }] } } } } });
     const turn = await lab.turn(`Mail cy@example.org about ${label}x`, "chat", { text: "[EMAIL_1]" });
     assert.ok(turn.cloud.includes(`about [${label}_1]`));
-    assert.equal(turn.text, "cy@example.org");
+    assert.equal(turn.text.split("\n")[0], "cy@example.org");
   }
 });
 

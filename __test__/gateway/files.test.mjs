@@ -12,7 +12,8 @@ const DONE = { text: "done" };
 const exec = (command) => ({ tool: "exec", args: { command } });
 const read = (file, more) => ({ tool: "read", args: { path: file, ...more } });
 /** Each has values of its own, since one that was hidden once is known from then on. */
-const table = (n) => `desk,ssn,password\n${[1, 2, 3].map((row) => `d${row},5362281${n}${row},wrenTide${n}${row}\n`).join("")}`;
+const table = (n) =>
+  `desk,ssn,password\n${[1, 2, 3].map((row) => `d${row},5362281${n}${row},wrenTide${n}${row}\n`).join("")}`;
 
 let lab, telegram;
 before(async () => {
@@ -20,7 +21,9 @@ before(async () => {
   const settings = protectedBy({ ...withOcr(), router: { enabled: true, local: "local/small" } });
   lab = await Lab.create("files", telegram.config, settings, {
     channels: { telegram: { network: { dangerouslyAllowPrivateNetwork: true } } },
-    models: { providers: { openai: { baseUrl: "@CLOUD@", apiKey: "k", models: [], request: { allowPrivateNetwork: true } } } },
+    models: {
+      providers: { openai: { baseUrl: "@CLOUD@", apiKey: "k", models: [], request: { allowPrivateNetwork: true } } },
+    },
     tools: { media: { models: [{ provider: "openai", model: "whisper-1", capabilities: ["audio"] }] } },
   });
   fs.cpSync(DOCUMENTS, lab.workspace, { recursive: true });
@@ -42,7 +45,8 @@ test("no slice of a table, and no UTF-16 file, takes an SSN or a password to the
     read("t5/a.csv"),
     exec("cat t6/a.csv"),
   ];
-  for (const n of steps.keys()) lab.write(`t${n}/a.csv`, n < 5 ? table(n) : Buffer.from(`\uFEFF${table(n)}`, "utf16le"));
+  for (const n of steps.keys())
+    lab.write(`t${n}/a.csv`, n < 5 ? table(n) : Buffer.from(`\uFEFF${table(n)}`, "utf16le"));
   const turn = await lab.turn("Look", "slices", ...steps, DONE);
   assert.equal(turn.steps.length, steps.length + 1);
   for (const step of turn.steps.slice(1)) assert.match(resultIn(step), /\[SSN_\d+],\[SECRET_\d+]/);
@@ -87,7 +91,10 @@ test("a reply takes a private file to the owner, and to nobody else", async () =
     telegram.sent.length = 0;
     lab.cloud.script({ text: `Here\nMEDIA:${path.join(lab.workspace, "letter.pdf")}` });
     telegram.say("Send the letter", chat);
-    const sent = await until(() => telegram.sent.find(({ form, text }) => form ?? text?.includes("withheld")), "the reply");
+    const sent = await until(
+      () => telegram.sent.find(({ form, text }) => form ?? text?.includes("withheld")),
+      "the reply",
+    );
     assert.equal(Boolean(sent.form?.includes("%PDF")), isSent);
   }
 });

@@ -92,6 +92,8 @@ before(async () => {
   const setup = await lab.cli("fogclaw", "setup", "--yes");
   assert.equal(setup.code, 0, setup.stderr);
   await lab.start();
+  // The first reply says that the lab has no local models.
+  assert.match((await lab.turn("Hello", "agent:main:first")).text, /model pull/);
 });
 after(() => lab.close());
 

@@ -35,7 +35,13 @@ export const protectedBy = (config = {}) => ({
       fogclaw: {
         enabled: true,
         hooks: { allowConversationAccess: true },
-        config: { model: "none", media: { ocrModel: "none" }, revealToOwner: true, ...config, router: { topicModel: "none", ...config.router } },
+        config: {
+          model: "none",
+          media: { ocrModel: "none" },
+          revealToOwner: true,
+          ...config,
+          router: { topicModel: "none", ...config.router },
+        },
       },
     },
   },

@@ -14,7 +14,11 @@ use super::{
     input::Reader,
     margin::{self, MARGIN, REACH},
 };
-use crate::{Error, Result, engine::stateless::{Entity, last_header}, text::Text};
+use crate::{
+    Error, Result,
+    engine::stateless::{Entity, last_header},
+    text::Text,
+};
 
 pub const CHUNK: usize = 2 << 20;
 
@@ -53,7 +57,9 @@ pub fn scan(reader: &mut Reader<impl Read>, find: Find, mut visit: impl FnMut(Pa
         }
         let mut chunks = cut(&text, done, size, count, in_quotes);
         let is_last = |chunk: &Chunk| chunk.range.end == text.len();
-        let header = |chunk: &Chunk| Some(&text[chunk.range.clone()]).filter(|_| !is_last(chunk)).and_then(|own| Some(&own[last_header(own)?]));
+        let header = |chunk: &Chunk| {
+            Some(&text[chunk.range.clone()]).filter(|_| !is_last(chunk)).and_then(|own| Some(&own[last_header(own)?]))
+        };
         let headers: Vec<_> = chunks.par_iter().map(header).collect();
         for (chunk, header) in chunks.iter_mut().zip(headers) {
             chunk.head.clone_from(&head);

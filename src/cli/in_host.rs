@@ -29,7 +29,14 @@ pub enum Command {
 }
 
 /// `typed` is what the user types before the subcommand.
-pub(super) fn run(command: &Command, state: &Path, settings: &Value, typed: &str, json: bool, print: Print) -> Result<Outcome> {
+pub(super) fn run(
+    command: &Command,
+    state: &Path,
+    settings: &Value,
+    typed: &str,
+    json: bool,
+    print: Print,
+) -> Result<Outcome> {
     let output = match command {
         Command::Route(message) => route::run(message, state, settings, json)?,
         Command::Model(model) => model::run(model, Config::load(settings)?, json)?,

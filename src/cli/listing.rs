@@ -53,7 +53,8 @@ pub struct Listing {
 
 impl Listing {
     pub fn new(format: Format) -> Self {
-        let (spool, widths) = (BufWriter::new(tempfile::spooled_tempfile(SPOOL_BYTES)), std::array::from_fn(|at| HEADINGS[at].len()));
+        let (spool, widths) =
+            (BufWriter::new(tempfile::spooled_tempfile(SPOOL_BYTES)), std::array::from_fn(|at| HEADINGS[at].len()));
         Self { format, spool, index: Vec::new(), fault: None, widths }
     }
 
@@ -67,7 +68,8 @@ impl Listing {
                 cells.join("\t")
             }
             Format::Json => {
-                let whole: Map<_, _> = [("trail".into(), record.trail.as_str().into())].into_iter().chain(record.fields).collect();
+                let whole: Map<_, _> =
+                    [("trail".into(), record.trail.as_str().into())].into_iter().chain(record.fields).collect();
                 format!("\n{:#}", Value::Object(whole)).replace('\n', "\n  ")
             }
         };
@@ -91,7 +93,10 @@ impl Listing {
         };
         for (number, (_, start, end)) in self.index.into_iter().enumerate() {
             let (spool, mut record) = (self.spool.get_mut(), String::new());
-            spool.seek(SeekFrom::Start(start)).and_then(|_| spool.take(end - start).read_to_string(&mut record)).map_err(unusable())?;
+            spool
+                .seek(SeekFrom::Start(start))
+                .and_then(|_| spool.take(end - start).read_to_string(&mut record))
+                .map_err(unusable())?;
             match self.format {
                 Format::Table => text += &aligned(&record),
                 Format::Json if number > 0 => text.extend([",", &record]),
@@ -123,9 +128,11 @@ fn cell(record: &Record, column: &str) -> String {
 
 /// A spreadsheet would run some cells as formulas.
 fn as_text(cell: String) -> String {
-    let is_formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let is_formula =
+        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     // Where `;` is the separator, a spreadsheet starts a new cell after it.
-    let cell = ['=', '+', '-', '@'].iter().fold(cell, |cell, sign| cell.replace(&format!(";{sign}"), &format!(";'{sign}")));
+    let cell =
+        ['=', '+', '-', '@'].iter().fold(cell, |cell, sign| cell.replace(&format!(";{sign}"), &format!(";'{sign}")));
     if is_formula { format!("'{cell}") } else { cell }
 }
 
@@ -136,7 +143,8 @@ fn csv(cells: [impl AsRef<[u8]>; COLUMNS.len()]) -> String {
 }
 
 fn row(record: &Record) -> Vec<String> {
-    let details = ["tool", "model", "destination", "labels", "params", "reason", "receipt"].map(|column| abridge(&cell(record, column), 100));
+    let details = ["tool", "model", "destination", "labels", "params", "reason", "receipt"]
+        .map(|column| abridge(&cell(record, column), 100));
     let details = details.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ");
     let head = ["timestamp", "session", "event", "decision"].map(|column| cell(record, column));
     // A terminal would obey control characters.

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::{blocks::{self, BLOCK, any_of}, fold::{DISGUISED, fold, fold_unit, is_word}};
+use super::{
+    blocks::{self, BLOCK, any_of},
+    fold::{DISGUISED, fold, fold_unit, is_word},
+};
 
 /// How much is taken on each side of an escape: a value's context and its start, or its rest.
 const MARGIN: usize = 192;
@@ -62,7 +65,8 @@ fn signs(view: &[u8]) -> Vec<usize> {
         let (equals, opens) = (blocks::mask(view, at, any_of(*b"=")), blocks::mask(view, at, any_of(*b"<")));
         let before = |next: u64| next >> 1 | 1 << (BLOCK - 1);
         let telling = if equals == 0 { 0 } else { equals & before(blocks::mask(view, at, any_of(*b"3CE\r\n\\"))) };
-        is_quoted_printable = is_quoted_printable || blocks::offsets(telling, at).any(|at| shows_quoted_printable(view, at));
+        is_quoted_printable =
+            is_quoted_printable || blocks::offsets(telling, at).any(|at| shows_quoted_printable(view, at));
         let closes = if opens == 0 { 0 } else { opens & before(blocks::mask(view, at, any_of(*b"/"))) };
         signs.extend(blocks::offsets(found & !(equals | opens) | closes, at));
     }
@@ -91,8 +95,10 @@ impl Decoded {
     pub fn origins(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let whole = self.origin(range).unwrap_or_default();
         let inside = self.markup[self.markup.partition_point(|tags| tags.end <= whole.start)..].iter();
-        let gaps = inside.take_while(move |tags| tags.start < whole.end).cloned().chain(std::iter::once(whole.end..whole.end));
-        gaps.scan(whole.start, |start, gap| Some(std::mem::replace(start, gap.end)..gap.start)).filter(|piece| !piece.is_empty())
+        let gaps =
+            inside.take_while(move |tags| tags.start < whole.end).cloned().chain(std::iter::once(whole.end..whole.end));
+        gaps.scan(whole.start, |start, gap| Some(std::mem::replace(start, gap.end)..gap.start))
+            .filter(|piece| !piece.is_empty())
     }
 
     /// Where a part of [`Self::text`] is in the original, or `None` if it is too near a cut to be judged.
@@ -173,7 +179,9 @@ fn between_runs(rest: &[u8]) -> Option<usize> {
         length += tag.len();
         match tag.trim_ascii_start() {
             [b'<', _, b':', b't', b'>' | b' ', ..] => return tag.ends_with(b">").then_some(length),
-            [b'<', b'/', _, b':', b'p', b'>'] | [b'<', _, b':', b'b', b'r', ..] | [b'<', _, b':', b't', b'a', b'b', ..] => return None,
+            [b'<', b'/', _, b':', b'p', b'>']
+            | [b'<', _, b':', b'b', b'r', ..]
+            | [b'<', _, b':', b't', b'a', b'b', ..] => return None,
             [b'<', ..] => {}
             _ => return None,
         }

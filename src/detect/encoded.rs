@@ -76,11 +76,13 @@ fn as_text(bytes: impl Iterator<Item = u8>) -> Text {
 
 /// What a run spells, with the lines that go on from it, if that is text. It may start so many letters in.
 pub(super) fn at(view: &[u8], run: Range<usize>, most_skipped: usize) -> Option<Encoded> {
-    let starts = (0..=most_skipped).flat_map(|skipped| [Alphabet::Hex, Alphabet::Base64].map(|alphabet| (alphabet, run.start + skipped)));
+    let starts = (0..=most_skipped)
+        .flat_map(|skipped| [Alphabet::Hex, Alphabet::Base64].map(|alphabet| (alphabet, run.start + skipped)));
     let (alphabet, start) = starts.into_iter().find(|(alphabet, start)| alphabet.holds_text(&view[*start..run.end]))?;
     let (mut line, width) = (run.clone(), run.len());
     while line.len() == width && width >= SHORTEST_WRAPPED {
-        let gap = &view[line.end..line.end + view[line.end..].iter().take(80).take_while(|byte| b"\\\r\n ".contains(byte)).count()];
+        let gap = &view[line.end
+            ..line.end + view[line.end..].iter().take(80).take_while(|byte| b"\\\r\n ".contains(byte)).count()];
         let next = line.end + gap.len();
         let end = next + view[next..].iter().take_while(|&&byte| in_run(byte)).count();
         let ends_line = view.get(end).is_none_or(|byte| b"=\\\r\n\"".contains(byte));
@@ -90,7 +92,10 @@ pub(super) fn at(view: &[u8], run: Range<usize>, most_skipped: usize) -> Option<
         line = next..end;
     }
     let text = as_text(alphabet.bytes(view[start..line.end].iter().copied().filter(|&byte| in_run(byte))));
-    Some(Encoded { range: run.start..line.end + view[line.end..].iter().take(2).take_while(|byte| **byte == b'=').count(), text })
+    Some(Encoded {
+        range: run.start..line.end + view[line.end..].iter().take(2).take_while(|byte| **byte == b'=').count(),
+        text,
+    })
 }
 
 /// Every encoded stretch of a text, however short and wherever it was cut, for a search for values that are known.
@@ -105,7 +110,8 @@ pub fn find(text: &[u16]) -> Vec<Encoded> {
     let mut dump: Option<(Range<usize>, Vec<u8>)> = None;
     let mut start = 0;
     for end in memchr::memchr_iter(b'\n', &view).chain([view.len()]) {
-        let line = start..start + view[start..end].iter().rposition(|byte| !b"\\\r".contains(byte)).map_or(0, |last| last + 1);
+        let line =
+            start..start + view[start..end].iter().rposition(|byte| !b"\\\r".contains(byte)).map_or(0, |last| last + 1);
         match (dumped(&view[line.clone()], dump.is_some()), &mut dump) {
             (Some(bytes), Some((range, all))) => {
                 range.end = line.end;

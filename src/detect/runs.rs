@@ -9,7 +9,8 @@ use super::{
 
 /// Whether a byte is of either alphabet of base64.
 pub(super) fn in_run(byte: u8) -> bool {
-    const RUN: [bool; 256] = byte_set(&[(b'0', b'9'), (b'A', b'Z'), (b'a', b'z'), (b'+', b'+'), (b'/', b'/'), (b'-', b'-'), (b'_', b'_')]);
+    const RUN: [bool; 256] =
+        byte_set(&[(b'0', b'9'), (b'A', b'Z'), (b'a', b'z'), (b'+', b'+'), (b'/', b'/'), (b'-', b'-'), (b'_', b'_')]);
     RUN[usize::from(byte)]
 }
 

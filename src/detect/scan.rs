@@ -45,7 +45,9 @@ fn add_runs(view: &[u8], entities: &mut Vec<Entity>) {
     let mut found = Vec::new();
     runs::find(view, random::SHORTEST, false, |run| {
         let known = entities.get(entities.partition_point(|entity| entity.end < run.end));
-        if let Some(known) = known.filter(|known| known.start < run.end && known.label.is_secret() && known.range().len() * 2 > run.len()) {
+        if let Some(known) = known
+            .filter(|known| known.start < run.end && known.label.is_secret() && known.range().len() * 2 > run.len())
+        {
             return known.end;
         }
         let inside = encoded::at(view, run.clone(), 0).map(|Encoded { range, text }| {
@@ -68,7 +70,9 @@ fn in_any_spelling(text: &[u16], view: &mut [u8], cues: &mut Cues) -> Vec<Entity
     let mut entities = as_written(view, cues);
     let Some(decoded) = decoded else { return entities };
     let found = as_written(&mut fold(&decoded.text), &mut Cues::default());
-    let in_place = |entity: Entity| decoded.origins(entity.range()).map(move |at| Entity { start: at.start, end: at.end, ..entity.clone() });
+    let in_place = |entity: Entity| {
+        decoded.origins(entity.range()).map(move |at| Entity { start: at.start, end: at.end, ..entity.clone() })
+    };
     let mut read: Vec<_> = found.into_iter().flat_map(in_place).collect();
     // An escape is part of a password, whereas `%20` before an email address is a space.
     entities.retain(|entity| {

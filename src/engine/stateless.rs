@@ -17,7 +17,8 @@ use crate::{
 };
 pub use crate::{
     detect::{
-        Entity, Recognizer, Search, Source, Unread, last_header, merge, placeholder::find as find_placeholders, prose::Writer, scan,
+        Entity, Recognizer, Search, Source, Unread, last_header, merge, placeholder::find as find_placeholders,
+        prose::Writer, scan,
     },
     document::{Content, Kind, MOST_BYTES, Ocr, TELLING_BYTES, Unreadable, encoding_of, read as read_document},
     guard::{Decision, Endpoint, Ground, Review},

@@ -206,12 +206,14 @@ impl Engine {
         self.host.see(names, Seen::Call(written));
         let unmask = |field: &Field| self.unmask(names, &field.text, MaskedIn::Call(written));
         let unmasked = given.fields.iter().map(unmask).collect::<Result<Vec<_>>>()?;
-        let texts: Vec<_> = given.fields.iter().zip(&unmasked).map(|(field, text)| text.as_deref().unwrap_or(&field.text)).collect();
+        let texts: Vec<_> =
+            given.fields.iter().zip(&unmasked).map(|(field, text)| text.as_deref().unwrap_or(&field.text)).collect();
         let Respelled { texts: respelled, unknown } = self.redactor.respell(names, &texts)?;
         if let Some(refusal) = self.refuse_unknown(names, written, &unknown)? {
             return Ok(refusal);
         }
-        let unmasked: Vec<_> = respelled.into_iter().zip(unmasked).map(|(respelled, unmasked)| respelled.or(unmasked)).collect();
+        let unmasked: Vec<_> =
+            respelled.into_iter().zip(unmasked).map(|(respelled, unmasked)| respelled.or(unmasked)).collect();
         let current = |(field, text): (&Field, &Option<Text>)| Field {
             text: text.clone().map_or_else(|| field.text.clone(), Utf16),
             path: field.path.clone(),
@@ -237,7 +239,9 @@ impl Engine {
     fn refuse_unknown(&self, names: &SessionNames, written: &Call, unknown: &[String]) -> Result<Option<Step>> {
         let Some(first) = unknown.first() else { return Ok(None) };
         let action = Action::of(written);
-        if action.destination == Destination::Session || (action.risk.level == RiskLevel::Safe && action.destination == Destination::Local) {
+        if action.destination == Destination::Session
+            || (action.risk.level == RiskLevel::Safe && action.destination == Destination::Local)
+        {
             return Ok(None);
         }
         self.redactor.note_spellings(names, &[&utf16(&unknown.join(" "))])?;

@@ -43,8 +43,8 @@ pub fn library(show_progress: bool) -> Result<PathBuf, String> {
     }
     if cache::is_offline() {
         return Err(format!(
-            "ONNX Runtime is not in the cache at {}, and HF_HUB_OFFLINE forbids a download. Run `fogclaw model pull` \
-             without offline mode, or set `ner.runtime` to an installed library.",
+            "ONNX Runtime is not in the cache at {}, and HF_HUB_OFFLINE forbids a download. `ner.runtime` can \
+             name an installed library.",
             folder.display()
         ));
     }

@@ -47,8 +47,7 @@ pub fn model(id: &str, layout: Layout, show_progress: bool) -> Result<PathBuf, S
     }
     if cache::is_offline() {
         return Err(format!(
-            "`{id}` is not in the cache at {}, and HF_HUB_OFFLINE forbids a download. Run `fogclaw model pull` \
-             without offline mode, or name a folder.",
+            "`{id}` is not in the cache at {}, and HF_HUB_OFFLINE forbids a download.",
             root.display()
         ));
     }

@@ -81,7 +81,8 @@ fn with_origins<'a>(texts: &[(&'a [u16], Part)]) -> Vec<(&'a [u16], Origin)> {
 
 /// The texts that no model wrote.
 fn given_to_a_model<'a>(texts: &[(&'a [u16], Part)]) -> Vec<&'a [u16]> {
-    let is_given = |part: &Part| matches!(part, Part::System | Part::Tool | Part::Prompt | Part::UnseenResult | Part::RawResult);
+    let is_given =
+        |part: &Part| matches!(part, Part::System | Part::Tool | Part::Prompt | Part::UnseenResult | Part::RawResult);
     texts.iter().filter(|(_, part)| is_given(part)).map(|(text, _)| *text).collect()
 }
 

@@ -40,7 +40,10 @@ fn is_identifier(text: &[u16], Loose { range: Range { start, end }, has_brackets
         return ascii(text[*start]) == b'[' && (before.is_ascii_alphanumeric() || b"_)]".contains(&before));
     }
     let is_key = matches!((before, &after[..]), (b'\n', [b':', ..]) | (b'"' | b'\'', [b'"' | b'\'', b':', ..]));
-    is_key || b"$.".contains(&before) || text[..*start].ends_with(&[0x24, 0x7B]) || matches!(after[..], [b'=' | b'(', ..] | [b' ', b'=', ..])
+    is_key
+        || b"$.".contains(&before)
+        || text[..*start].ends_with(&[0x24, 0x7B])
+        || matches!(after[..], [b'=' | b'(', ..] | [b' ', b'=', ..])
 }
 
 impl Redactor {
@@ -76,32 +79,53 @@ impl Session<'_> {
             return Ok(());
         }
         let (key, noted) = (self.store.key()?, HashSet::from_iter(self.store.made_up(id)?));
-        let new: Vec<_> = spellings.iter().map(|spelled| digest(&key, spelled)).filter(|digest| !noted.contains(digest)).collect();
+        let new: Vec<_> =
+            spellings.iter().map(|spelled| digest(&key, spelled)).filter(|digest| !noted.contains(digest)).collect();
         if new.is_empty() { Ok(()) } else { self.store.add_made_up(id, &new) }
     }
 
     pub(super) fn respell(&self, texts: &[&[u16]]) -> Result<Respelled> {
         let all: Vec<_> = texts.iter().map(|text| (*text, loose::find(text))).collect();
         let each = || all.iter().flat_map(|(text, found)| found.iter().map(move |found| (*text, found)));
-        let is_right = |(text, found): &(&[u16], &Loose)| is_exact(text, found) && (self.vault.resolve(&found.name).is_some() || self.vault.has_forgotten(&found.name));
+        let is_right = |(text, found): &(&[u16], &Loose)| {
+            is_exact(text, found)
+                && (self.vault.resolve(&found.name).is_some() || self.vault.has_forgotten(&found.name))
+        };
         let mut respelled = Respelled { texts: vec![None; texts.len()], unknown: Vec::new() };
         if each().all(|found| is_right(&found)) {
             return Ok(respelled);
         }
-        let (key, noted) = (self.store.key()?, HashSet::from_iter(self.id.map(|id| self.store.made_up(id)).transpose()?.unwrap_or_default()));
+        let (key, noted) = (
+            self.store.key()?,
+            HashSet::from_iter(self.id.map(|id| self.store.made_up(id)).transpose()?.unwrap_or_default()),
+        );
         // Whoever spells a placeholder rightly, or has a variable of its name, means something else by another spelling.
-        let mut taken: HashSet<_> = each().filter(|found| is_right(found) || is_identifier(found.0, found.1)).map(|(_, found)| found.name.as_str()).collect();
+        let mut taken: HashSet<_> = each()
+            .filter(|found| is_right(found) || is_identifier(found.0, found.1))
+            .map(|(_, found)| found.name.as_str())
+            .collect();
         let written: Vec<_> = texts.iter().map(|text| utf8(text)).collect();
-        let is_variable = |small: String| written.iter().any(|text| text.matches(&small).count() > text.matches(&format!("[{small}]")).count());
-        let names: HashSet<_> = each().filter(|(text, found)| ascii(text[found.range.start + 1]).is_ascii_lowercase()).map(|(_, found)| found.name.as_str()).collect();
-        taken.extend(names.into_iter().take(100).filter(|name| is_variable(name[1..name.len() - 1].to_ascii_lowercase())));
+        let is_variable = |small: String| {
+            written.iter().any(|text| text.matches(&small).count() > text.matches(&format!("[{small}]")).count())
+        };
+        let names: HashSet<_> = each()
+            .filter(|(text, found)| ascii(text[found.range.start + 1]).is_ascii_lowercase())
+            .map(|(_, found)| found.name.as_str())
+            .collect();
+        taken.extend(
+            names.into_iter().take(100).filter(|name| is_variable(name[1..name.len() - 1].to_ascii_lowercase())),
+        );
         for ((text, found), slot) in all.iter().zip(&mut respelled.texts) {
             let mut rewrite = Rewrite::new(text);
-            for found in found.iter().filter(|found| !taken.contains(found.name.as_str()) && !noted.contains(&digest(&key, &text[found.range.clone()]))) {
+            for found in found.iter().filter(|found| {
+                !taken.contains(found.name.as_str()) && !noted.contains(&digest(&key, &text[found.range.clone()]))
+            }) {
                 match self.vault.resolve(&found.name) {
                     Some((entry, _)) if entry.label == LITERAL => {}
                     None if !self.vault.has_forgotten(&found.name) => {
-                        respelled.unknown.extend((found.has_brackets && found.has_usual_label()).then(|| utf8(&text[found.range.clone()])));
+                        respelled.unknown.extend(
+                            (found.has_brackets && found.has_usual_label()).then(|| utf8(&text[found.range.clone()])),
+                        );
                     }
                     _ => rewrite.replace(found.range.clone(), found.name.encode_utf16()),
                 }

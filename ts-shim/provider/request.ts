@@ -98,9 +98,13 @@ function withReplacements(messages: Message[], replacements: Replacement[]): Mes
   const replace = (block: Block): Block => {
     const other = isPicture(block) ? byIndex.get(at++) : undefined;
     if (!other) return block;
-    return other.kind === "text" ? { type: "text", text: other.text } : { ...block, data: other.data, mimeType: other.mediaType };
+    return other.kind === "text"
+      ? { type: "text", text: other.text }
+      : { ...block, data: other.data, mimeType: other.mediaType };
   };
-  return messages.map((message) => (blocksOf(message).some(isPicture) ? { ...message, content: blocksOf(message).map(replace) } : message));
+  return messages.map((message) =>
+    blocksOf(message).some(isPicture) ? { ...message, content: blocksOf(message).map(replace) } : message,
+  );
 }
 
 export interface Reading {

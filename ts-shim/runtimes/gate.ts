@@ -1,5 +1,14 @@
 // What a runtime's seams need of a live copy of the plugin. One that the host has unloaded can import nothing more.
-import { addon, json, withoutNulls, type Change, type Embedding, type Engine, type Transcription, type RuntimeProxy } from "../addon.js";
+import {
+  addon,
+  json,
+  withoutNulls,
+  type Change,
+  type Embedding,
+  type Engine,
+  type Transcription,
+  type RuntimeProxy,
+} from "../addon.js";
 import { Copies, reloading } from "../plugin/copies.js";
 import { sdk, type AgentContext, type HostConfig, type PluginApi, type RunStart } from "../plugin/host.js";
 import { admit } from "../plugin/prompt.js";

@@ -2,7 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Report, Views, cells::Cells, columns::Columns, header::{self, in_name}, margin::Margin};
+use super::{
+    Report, Views,
+    cells::Cells,
+    columns::Columns,
+    header::{self, in_name},
+    margin::Margin,
+};
 use crate::detect::{fold::SEPARATOR, layout::Finding};
 
 const LONGEST_HEADER: usize = 400;
@@ -18,7 +24,14 @@ pub(super) fn read(views: Views, line: Range<usize>, report: Report, secrets: &m
 }
 
 #[inline(never)]
-fn rows(views: Views, reader: Cells, margin: Margin, origin: usize, report: Report, secrets: &mut Vec<Finding>) -> Option<usize> {
+fn rows(
+    views: Views,
+    reader: Cells,
+    margin: Margin,
+    origin: usize,
+    report: Report,
+    secrets: &mut Vec<Finding>,
+) -> Option<usize> {
     let (raw, line_end) = (views.raw, |start| reader.skip(start, |byte| !matches!(byte, b'\r' | b'\n')));
     let mut at = line_end(origin);
     let has_gaps = pieces(raw, origin..at, 2).nth(1).is_some() || raw[origin..at].starts_with(b"  ");
@@ -68,8 +81,14 @@ fn names(views: Views, line: Range<usize>) -> Vec<Range<usize>> {
         let are_several = || {
             let known: Vec<_> = words.iter().filter(|word| views.is_known(word)).collect();
             let is_identifier = |word: &Range<usize>| views.raw[word.clone()].contains(&b'_');
-            let has_joiner = words.iter().any(|word| views.raw[word.clone()].eq_ignore_ascii_case(b"of") || word.len() == 2 && views.raw[word.start] == b'd');
-            words.iter().any(is_identifier) || (!has_joiner && views.raw[piece.start].is_ascii_lowercase() && !known.is_empty() && known.len() + 1 >= words.len().min(3))
+            let has_joiner = words.iter().any(|word| {
+                views.raw[word.clone()].eq_ignore_ascii_case(b"of") || word.len() == 2 && views.raw[word.start] == b'd'
+            });
+            words.iter().any(is_identifier)
+                || (!has_joiner
+                    && views.raw[piece.start].is_ascii_lowercase()
+                    && !known.is_empty()
+                    && known.len() + 1 >= words.len().min(3))
         };
         if words.len() > 1 && (wide.len() == 1 || are_several()) { words } else { vec![piece.clone()] }
     };
@@ -93,7 +112,9 @@ fn cells(raw: &[u8], line: Range<usize>, spans: &[Range<usize>], has_gaps: bool)
         return if words.len() == spans.len() && has_number() { words } else { Vec::new() };
     }
     let under = |word: &Range<usize>| {
-        let overlap = |span: &Range<usize>| (word.end - line.start).min(span.end).saturating_sub((word.start - line.start).max(span.start));
+        let overlap = |span: &Range<usize>| {
+            (word.end - line.start).min(span.end).saturating_sub((word.start - line.start).max(span.start))
+        };
         (0..spans.len()).filter(|column| overlap(&spans[*column]) > 0).max_by_key(|column| overlap(&spans[*column]))
     };
     let mut cells = vec![line.start..line.start; spans.len()];
@@ -101,8 +122,12 @@ fn cells(raw: &[u8], line: Range<usize>, spans: &[Range<usize>], has_gaps: bool)
         // A word under no name belongs to its neighbour, unless that fills its column as a number does.
         let mut column = phrase.iter().find_map(under);
         for (index, word) in phrase.iter().enumerate() {
-            let ends_cell = |cell: &Range<usize>| cell.len() > 3 && raw[cell.end - 1].is_ascii_digit() && raw[word.start].is_ascii_alphabetic();
-            let ahead = || column.filter(|column| ends_cell(&cells[*column])).and_then(|_| phrase[index..].iter().find_map(under));
+            let ends_cell = |cell: &Range<usize>| {
+                cell.len() > 3 && raw[cell.end - 1].is_ascii_digit() && raw[word.start].is_ascii_alphabetic()
+            };
+            let ahead = || {
+                column.filter(|column| ends_cell(&cells[*column])).and_then(|_| phrase[index..].iter().find_map(under))
+            };
             column = under(word).or_else(ahead).or(column);
             let is_index = word.start == line.start && under(word).is_none() && raw[word.start].is_ascii_digit();
             if let Some(cell) = column.filter(|_| !is_index).map(|column| &mut cells[column]) {

@@ -13,12 +13,20 @@ pub(super) fn read(views: Views, cue: usize, report: Report, secrets: &mut Vec<F
     let view = views.view;
     let close = cue + usize::from(b"\"'".contains(&view[cue]));
     let before = &view[close.saturating_sub(REACH)..close];
-    let is_of_strings = matches!(before.iter().rev().take(64).find(|byte| !b" \t\r\n\\,".contains(byte)), Some(b'"' | b'\''));
+    let is_of_strings =
+        matches!(before.iter().rev().take(64).find(|byte| !b" \t\r\n\\,".contains(byte)), Some(b'"' | b'\''));
     let opener = if view[close] == b']' { b'[' } else { b'(' };
-    let open = is_of_strings.then(|| memchr::memrchr2(opener, view[close], before)).flatten().filter(|at| before[*at] == opener);
+    let open = is_of_strings
+        .then(|| memchr::memrchr2(opener, view[close], before))
+        .flatten()
+        .filter(|at| before[*at] == opener);
     let mut cells = Vec::new();
-    let first = open.and_then(|open| first_row(view, close + 1).filter(|_| row(view, close - before.len() + open, &mut cells) == Some(close + 1)));
-    let Some((mut at, columns)) = first.and_then(|first| Some((first, Columns::of_row(views, &cells)?))) else { return close + 1 };
+    let first = open.and_then(|open| {
+        first_row(view, close + 1).filter(|_| row(view, close - before.len() + open, &mut cells) == Some(close + 1))
+    });
+    let Some((mut at, columns)) = first.and_then(|first| Some((first, Columns::of_row(views, &cells)?))) else {
+        return close + 1;
+    };
     let mut done = close + 1;
     // A row may lack its last cells.
     while let Some(end) = row(view, at, &mut cells).filter(|_| cells.len() <= columns.names.len()) {
@@ -38,7 +46,13 @@ fn skip_space(view: &[u8], at: usize) -> usize {
     let next = super::skip_space(view, at);
     let Some(start) = memchr::memrchr(b'\n', &view[at..next]).map(|end| at + end + 1) else { return next };
     let margins = [Margin::Number, Margin::File, Margin::Mark].into_iter().map(|margin| margin.skip(view, start));
-    margins.max().filter(|rest| *rest > next && !view[next + 1..].first().is_some_and(|second| view[next] == b'-' && second.is_ascii_digit())).map_or(next, |rest| super::skip_space(view, rest))
+    margins
+        .max()
+        .filter(|rest| {
+            *rest > next
+                && !view[next + 1..].first().is_some_and(|second| view[next] == b'-' && second.is_ascii_digit())
+        })
+        .map_or(next, |rest| super::skip_space(view, rest))
 }
 
 /// Where the first row opens: next, or in the next array of arrays.

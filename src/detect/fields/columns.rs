@@ -51,7 +51,8 @@ impl Columns {
             let cell = &views.view[cell.clone()];
             cell.contains(&b'@') || cell.iter().filter(|byte| byte.is_ascii_digit()).count() > 4
         };
-        (cells.len() > 1 && !cells.iter().any(is_value) && cells.iter().any(|cell| views.is_known(cell))).then(|| Self::new(views, cells.into()))
+        (cells.len() > 1 && !cells.iter().any(is_value) && cells.iter().any(|cell| views.is_known(cell)))
+            .then(|| Self::new(views, cells.into()))
     }
 
     /// Reports a row's cells, and adds those that may be secrets to `secrets` too.

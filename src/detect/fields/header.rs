@@ -34,7 +34,8 @@ impl<'a> Header<'a> {
         if is_indented_code(views.view, &line) {
             return None;
         }
-        let behind = Margin::of(views.view, &line).and_then(|(margin, start)| Some(Self { margin, ..Self::bare(views, start..line.end, depth)? }));
+        let behind = Margin::of(views.view, &line)
+            .and_then(|(margin, start)| Some(Self { margin, ..Self::bare(views, start..line.end, depth)? }));
         // Under a header, a row may start with a number too.
         let is_sure = |header: &Self| {
             let is_first = header.margin == Margin::Number && line.start < TOP && header.names.len() > 1;
@@ -47,7 +48,9 @@ impl<'a> Header<'a> {
     #[inline]
     fn bare(views: Views<'a>, mut line: Range<usize>, depth: u32) -> Option<Self> {
         // A database shell centres its names.
-        if let [b' ', b' ', .., last] = views.view[line.clone()] && !b",;{(".contains(&last) {
+        if let [b' ', b' ', .., last] = views.view[line.clone()]
+            && !b",;{(".contains(&last)
+        {
             let first = line.start + views.view[line.clone()].iter().take_while(|byte| **byte == b' ').count();
             let bar = first + blocks::mask(views.view, first, any_of(SEPARATORS)).trailing_zeros() as usize;
             line.start = if bar < line.end && views.view[bar - 1..].starts_with(b" |") { first } else { line.start };

@@ -26,7 +26,9 @@ impl Margin {
         let is_marked = match view[line.clone()] {
             [b'+' | b'-', second, ..] => !b"+-=".contains(&second) && next().is_some_and(|next| b"+- ".contains(next)),
             [b'>' | b'<', b' ', ..] => true,
-            [b' ', b'!'..=u8::MAX, ..] => next().is_some_and(|next| b"+-".contains(next)) || view[..start].trim_ascii_end().ends_with(b"@@"),
+            [b' ', b'!'..=u8::MAX, ..] => {
+                next().is_some_and(|next| b"+-".contains(next)) || view[..start].trim_ascii_end().ends_with(b"@@")
+            }
             _ => false,
         };
         let found = match after_number(view, start) {

@@ -102,14 +102,23 @@ pub(super) fn revise(
     scan: fn(&[u16]) -> Vec<Entity>,
 ) -> Vec<Finding> {
     let (view, mut secrets) = (views.view, Vec::new());
-    let mut batch = Batch { views, scan, entities, meanings: HashMap::default(), written: Vec::new(), fields: Vec::new(), found: Vec::new() };
+    let mut batch = Batch {
+        views,
+        scan,
+        entities,
+        meanings: HashMap::default(),
+        written: Vec::new(),
+        fields: Vec::new(),
+        found: Vec::new(),
+    };
     let report: Report = &mut |name, value| {
         records.add_cell(&name, value.clone());
         batch.add(name, value);
     };
     each_line(view, |line, signs| {
         let is_top = line.start < header::TOP;
-        let delimited = (is_top || signs.has_separator).then(|| table::read(views, line.clone(), report, &mut secrets)).flatten();
+        let delimited =
+            (is_top || signs.has_separator).then(|| table::read(views, line.clone(), report, &mut secrets)).flatten();
         let is_aligned = (is_top || signs.has_gap) && delimited.is_none_or(|end| end == line.end);
         let aligned = is_aligned.then(|| aligned::read(views, line.clone(), report, &mut secrets)).flatten();
         aligned.or(delimited).or_else(|| list::sequence(view, line, report))
@@ -166,7 +175,10 @@ fn each_line(view: &[u8], mut read: impl FnMut(Range<usize>, Signs) -> Option<us
         carry = solid >> (BLOCK - 1);
         for end in blocks::offsets(ends, at) {
             let before = (1 << (end - at)) - 1;
-            let own = Signs { has_separator: signs.has_separator || separators & before != 0, has_gap: signs.has_gap || gaps & before != 0 };
+            let own = Signs {
+                has_separator: signs.has_separator || separators & before != 0,
+                has_gap: signs.has_gap || gaps & before != 0,
+            };
             (signs, separators, gaps) = (Signs::default(), separators & !before, gaps & !before);
             if end >= start {
                 start = 1 + read(start..end, own).unwrap_or(end);
@@ -181,7 +193,8 @@ pub fn last_header(text: &[u16]) -> Option<Range<usize>> {
     let (raw, mut last) = (super::fold(text), None);
     let views = Views { text, raw: &raw, view: &raw };
     each_line(&raw, |line, signs| {
-        let may_be = signs.has_separator && !raw[line.clone()].iter().any(|byte| byte.is_ascii_digit() || *byte == b'@');
+        let may_be =
+            signs.has_separator && !raw[line.clone()].iter().any(|byte| byte.is_ascii_digit() || *byte == b'@');
         let header = may_be.then(|| header::Header::of(views, line.clone())).flatten();
         last = header.filter(|header| !header.is_spaced && header.has_known_name(views)).map(|_| line).or(last.take());
         None

@@ -8,8 +8,8 @@ use super::{
     line_end,
 };
 use crate::detect::{
-    layout::{self, Finding, Kind},
     fold::SEPARATOR,
+    layout::{self, Finding, Kind},
     people::is_name_column,
 };
 
@@ -53,7 +53,8 @@ impl<'a> Table<'a> {
         while reader.read(at).is_some() {
             let line = reader.skip(at, |byte| matches!(byte, b'\r' | b'\n'));
             let start = self.header.margin.skip(view, line);
-            let rule = reader.skip(start, |byte| b"-+=|: ".contains(&byte) || (byte == SEPARATOR && reader.separator == b'|'));
+            let rule =
+                reader.skip(start, |byte| b"-+=|: ".contains(&byte) || (byte == SEPARATOR && reader.separator == b'|'));
             if rule > start + 2 && reader.ends_line(rule) {
                 at = rule;
                 continue;
@@ -65,9 +66,18 @@ impl<'a> Table<'a> {
             }
             let fits = self.fits(&cells);
             let has_digit = raw[start..at].iter().any(u8::is_ascii_digit);
-            let may_be_header = self.end.is_none() || self.odd_lines > 0 || !fits || (follows_gap && cells.len() != width) || !has_digit;
+            let may_be_header = self.end.is_none()
+                || self.odd_lines > 0
+                || !fits
+                || (follows_gap && cells.len() != width)
+                || !has_digit;
             // Rows with numbers have ended, and one with nothing but words starts afresh.
-            let starts_afresh = had_digit && !has_digit && (follows_gap || self.odd_lines > 0) && width > 1 && cells.len() > 1 && cells.iter().all(|cell| !cell.is_empty());
+            let starts_afresh = had_digit
+                && !has_digit
+                && (follows_gap || self.odd_lines > 0)
+                && width > 1
+                && cells.len() > 1
+                && cells.iter().all(|cell| !cell.is_empty());
             if starts_afresh || (may_be_header && self.gives_way_at(line)) {
                 return;
             }

@@ -10,7 +10,8 @@ use crate::detect::{
 
 const LONGEST: usize = 64;
 
-const PASSWORDS: &[&str] = &["password", "passwd", "passwort", "passphrase", "passcode", "senha", "kennwort", "wachtwoord"];
+const PASSWORDS: &[&str] =
+    &["password", "passwd", "passwort", "passphrase", "passcode", "senha", "kennwort", "wachtwoord"];
 const ABBREVIATIONS: &[&str] = &["pass", "pwd", "pw", "psk"];
 
 /// Before an abbreviation, these leave no doubt: `db_pass`, `storepass`.
@@ -83,7 +84,9 @@ pub(super) fn is_capitals(name: &[u8]) -> bool {
 /// The kind of secret that a key or a column of this name holds, if any.
 pub(in crate::detect) fn kind(name: &[u8]) -> Option<Kind> {
     // Each of the words that are asked for has one of these.
-    let is_telling = |pair: &[u8]| matches!(&[pair[0] | 0x20, pair[1] | 0x20], b"ss" | b"pw" | b"ps" | b"ke" | b"cr" | b"nh" | b"wo");
+    let is_telling = |pair: &[u8]| {
+        matches!(&[pair[0] | 0x20, pair[1] | 0x20], b"ss" | b"pw" | b"ps" | b"ke" | b"cr" | b"nh" | b"wo")
+    };
     name.windows(2).find(|pair| is_telling(pair))?;
     let mut words: Vec<_> = pieces(name).filter(|word| !word[0].is_ascii_digit()).collect();
     while words.pop_if(|word| is_listed(word, QUALIFIERS)).is_some() {}

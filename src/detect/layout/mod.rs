@@ -134,10 +134,18 @@ pub(super) fn find(raw: &[u8], view: &[u8], mut cues: Vec<(usize, Cue)>) -> Vec<
     let (mut found, mut done) = (Vec::new(), 0);
     for (at, _) in cues.extract_if(.., |(_, cue)| *cue == Cue::Manifest) {
         // Not `kind: SecretStore`.
-        if at >= done && !view.get(at + "kind: secret".len()).is_some_and(|next| view[at + 4] == b':' && next.is_ascii_alphabetic()) {
+        if at >= done
+            && !view
+                .get(at + "kind: secret".len())
+                .is_some_and(|next| view[at + 4] == b':' && next.is_ascii_alphabetic())
+        {
             let values;
             (values, done) = manifest::values(view, at);
-            found.extend(values.into_iter().map(|range| Finding { range, kind: Kind::Secret, verdict: Verdict::Secret }));
+            found.extend(values.into_iter().map(|range| Finding {
+                range,
+                kind: Kind::Secret,
+                verdict: Verdict::Secret,
+            }));
         }
     }
     cues.retain(|&(at, cue)| match cue {

@@ -78,7 +78,16 @@ enum Naming {
 }
 
 fn in_token(byte: u8) -> bool {
-    const TOKEN: [bool; 256] = byte_set(&[(b'0', b'9'), (b'A', b'Z'), (b'a', b'z'), (b'+', b'+'), (b'-', b'/'), (b'_', b'_'), (b'~', b'~'), (b'%', b'%')]);
+    const TOKEN: [bool; 256] = byte_set(&[
+        (b'0', b'9'),
+        (b'A', b'Z'),
+        (b'a', b'z'),
+        (b'+', b'+'),
+        (b'-', b'/'),
+        (b'_', b'_'),
+        (b'~', b'~'),
+        (b'%', b'%'),
+    ]);
     TOKEN[usize::from(byte)]
 }
 
@@ -92,7 +101,11 @@ pub(in crate::detect) fn key_at(view: &[u8], run: Range<usize>) -> Option<Range<
     }
     let padding = count(&view[end..], |byte| byte == b'=');
     let (token, after) = (&view[start..end], &view[end + padding..]);
-    if token.len() > LONGEST || padding > 2 || view[..start].ends_with(b" h1:") || after.first().is_some_and(|next| b"(@".contains(next) || (padding > 0 && is_word(*next))) {
+    if token.len() > LONGEST
+        || padding > 2
+        || view[..start].ends_with(b" h1:")
+        || after.first().is_some_and(|next| b"(@".contains(next) || (padding > 0 && is_word(*next)))
+    {
         return None;
     }
     let is_hex = token.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-');
@@ -114,7 +127,12 @@ fn in_url(view: &[u8], rest: Range<usize>, run: Range<usize>) -> Option<Range<us
         return (after.get(password) == Some(&b'@') && is_generated(url)).then_some(rest);
     };
     let last = rest.start + slash + 1..rest.end;
-    let says_so = |part: &[u8]| matches!(part, b"hook" | b"hooks" | b"webhook" | b"webhooks" | b"key" | b"apikey" | b"token" | b"infura" | b"alchemy");
+    let says_so = |part: &[u8]| {
+        matches!(
+            part,
+            b"hook" | b"hooks" | b"webhook" | b"webhooks" | b"key" | b"apikey" | b"token" | b"infura" | b"alchemy"
+        )
+    };
     let is_named = url[..slash].split(|byte| b"./".contains(byte)).any(says_so);
     (is_named && run.end > last.start && last.len() >= 20 && is_generated(&view[last.clone()])).then_some(last)
 }
@@ -122,14 +140,22 @@ fn in_url(view: &[u8], rest: Range<usize>, run: Range<usize>) -> Option<Range<us
 /// Whether a token is no name, path, file or public key.
 fn is_generated(token: &[u8]) -> bool {
     let parts = || token.split(|&byte| !is_word(byte));
-    let is_file = token.rsplit(|byte| *byte == b'.').next().is_some_and(|ending| ending.len() <= 4 && ending.iter().any(u8::is_ascii_lowercase));
-    let folder = token.split(|byte| *byte == b'/').find(|folder| !folder.is_empty()).filter(|folder| folder.len() < token.len());
-    let is_path = folder.is_some_and(|folder| folder.len() > 2 && folder.iter().all(|byte| byte.is_ascii_lowercase() || b"._-".contains(byte)));
+    let is_file = token
+        .rsplit(|byte| *byte == b'.')
+        .next()
+        .is_some_and(|ending| ending.len() <= 4 && ending.iter().any(u8::is_ascii_lowercase));
+    let folder =
+        token.split(|byte| *byte == b'/').find(|folder| !folder.is_empty()).filter(|folder| folder.len() < token.len());
+    let is_path = folder.is_some_and(|folder| {
+        folder.len() > 2 && folder.iter().all(|byte| byte.is_ascii_lowercase() || b"._-".contains(byte))
+    });
     let is_wallet = token.len() == 42 && token.starts_with(b"0x");
     let is_uuid = token.len() == 36 && parts().count() == 5;
     let is_odd = |part: &&[u8]| {
         let switches = || part.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
-        !is_name(part) || (part.len() >= 12 && (part.iter().all(u8::is_ascii_hexdigit) || rarity(part) > if switches() > 2 { 10 } else { 40 }))
+        !is_name(part)
+            || (part.len() >= 12
+                && (part.iter().all(u8::is_ascii_hexdigit) || rarity(part) > if switches() > 2 { 10 } else { 40 }))
     };
     let odd: usize = parts().filter(is_odd).map(<[u8]>::len).sum();
     let has_long_part = parts().any(|part| part.len() >= 11) || (token.len() >= 24 && is_scrambled(token));
@@ -143,19 +169,26 @@ fn has_own_prefix(token: &[u8]) -> bool {
     let (mut body, mut is_told) = (token, false);
     while let Some(sign) = body.iter().take(13).position(|byte| b"_-.".contains(byte)) {
         let (word, kinds) = (&body[..sign], Kinds::of(&body[..sign]));
-        let is_plain = word.iter().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) || word.iter().all(u8::is_ascii_uppercase);
-        if body.len() == token.len() && (kinds.has(Word::Id) || kinds.has(Word::Other) || word.len() < 2 || !word[0].is_ascii_alphabetic()) {
+        let is_plain = word.iter().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+            || word.iter().all(u8::is_ascii_uppercase);
+        if body.len() == token.len()
+            && (kinds.has(Word::Id) || kinds.has(Word::Other) || word.len() < 2 || !word[0].is_ascii_alphabetic())
+        {
             return false;
         }
         if !is_plain || body.len() + 24 < token.len() {
             break;
         }
-        is_told |= kinds.has(Word::Secret) || kinds.has(Word::Vendor) || matches!(word, b"live" | b"test" | b"prod" | b"tok" | b"sec");
+        is_told |= kinds.has(Word::Secret)
+            || kinds.has(Word::Vendor)
+            || matches!(word, b"live" | b"test" | b"prod" | b"tok" | b"sec");
         body = &body[sign + 1..];
     }
     let is_mixed = [u8::is_ascii_lowercase, u8::is_ascii_uppercase].iter().all(|class| body.iter().any(class));
     let longest = body.split(|&byte| !is_word(byte)).map(<[u8]>::len).max().unwrap_or_default();
-    body.len() < token.len() && !body.contains(&b'/') && if is_told { longest >= 20 } else { is_mixed && body.len() >= 30 && longest >= 20 }
+    body.len() < token.len()
+        && !body.contains(&b'/')
+        && if is_told { longest >= 20 } else { is_mixed && body.len() >= 30 && longest >= 20 }
 }
 
 /// What the name of the field, flag, header or call says to which a value is given.
@@ -198,10 +231,18 @@ fn by_words(text: &[u8], is_set: bool) -> Naming {
     for (index, word) in words.iter().enumerate().take_while(|(_, word)| !word.is_empty()) {
         let (kinds, earlier) = (Kinds::of(word), &words[index + 1..]);
         if kinds.has(Word::Secret) {
-            let is_bare = index == 0 && own == 1 && matches!(&*word.to_ascii_lowercase(), b"key" | b"keys") && !name.starts_with(b"--");
-            let qualifiers = if is_bare { earlier } else { &earlier[..own.saturating_sub(index).clamp(1, 3).min(earlier.len())] };
+            let is_bare = index == 0
+                && own == 1
+                && matches!(&*word.to_ascii_lowercase(), b"key" | b"keys")
+                && !name.starts_with(b"--");
+            let qualifiers =
+                if is_bare { earlier } else { &earlier[..own.saturating_sub(index).clamp(1, 3).min(earlier.len())] };
             return match () {
-                () if any(qualifiers, Word::Other) || text[..text.len() - name.len()].ends_with(b"::") && !name.iter().any(|byte| *byte == b'_') => Naming::Other,
+                () if any(qualifiers, Word::Other)
+                    || text[..text.len() - name.len()].ends_with(b"::") && !name.iter().any(|byte| *byte == b'_') =>
+                {
+                    Naming::Other
+                }
                 () if is_bare && !any(earlier, Word::Vendor) => Naming::Key,
                 () => Naming::Secret,
             };

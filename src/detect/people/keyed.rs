@@ -36,7 +36,9 @@ pub(super) fn read(page: Page, cue: Range<usize>, records: &mut Records) -> usiz
         b':' => b":=;|(<)}&".contains(&page.byte(bare_end(page, start))),
         other => other == b'=',
     };
-    if matches!(page.byte(start), b'{' | b'(' | b'0'..=b'9' | b'&' | b'$') || page.byte(start).is_ascii_lowercase() && is_code() {
+    if matches!(page.byte(start), b'{' | b'(' | b'0'..=b'9' | b'&' | b'$')
+        || page.byte(start).is_ascii_lowercase() && is_code()
+    {
         return sign;
     }
     let Some((key, name)) = key_until(page, end, records) else { return sign };

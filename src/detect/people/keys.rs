@@ -81,13 +81,9 @@ impl Key {
             tails.find(|key| matches!(key, Self::Sure | Self::Likely))
         };
         listed(&whole)
-            .or_else(|| {
-                listed(&whole[*starts.last()?..]).filter(|key| *key == Self::Part && whole.ends_with("name"))
-            })
+            .or_else(|| listed(&whole[*starts.last()?..]).filter(|key| *key == Self::Part && whole.ends_with("name")))
             .or_else(|| NAME_OF.iter().find_map(|start| with_name(whole.strip_prefix(start)?)))
-            .or_else(|| {
-                starts[starts.len().saturating_sub(3)..].iter().find_map(|start| of_tail(&whole[*start..]))
-            })
+            .or_else(|| starts[starts.len().saturating_sub(3)..].iter().find_map(|start| of_tail(&whole[*start..])))
             .or_else(sure_tail)
     }
 

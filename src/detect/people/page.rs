@@ -126,16 +126,20 @@ impl Page<'_> {
 
     /// Whether the line around `at`, as far as it lies in the same string, has the signs of code.
     pub(super) fn is_in_code(self, at: usize) -> bool {
-        let (before, after) = (&self.view[at.saturating_sub(REACH)..at], &self.view[at..self.view.len().min(at + REACH)]);
+        let (before, after) =
+            (&self.view[at.saturating_sub(REACH)..at], &self.view[at..self.view.len().min(at + REACH)]);
         let start = at - before.len() + memchr::memrchr3(b'\r', b'\n', b'"', before).map_or(0, |end| end + 1);
         let near = &self.view[start..at + memchr::memchr3(b'\r', b'\n', b'"', after).unwrap_or(after.len())];
         let is_sign = |at: usize| match near[at..] {
-            [b'{' | b'}' | b'`', ..] | [b'(', b')', ..] | [b':', b':', ..] | [b'=', b'>', ..] | [b'&', b'&', ..] => true,
+            [b'{' | b'}' | b'`', ..] | [b'(', b')', ..] | [b':', b':', ..] | [b'=', b'>', ..] | [b'&', b'&', ..] => {
+                true
+            }
             [b'=', b' ', ..] => near[..at].ends_with(b" "),
             _ => false,
         };
         let signs = |block| blocks::offsets(blocks::mask(self.view, start + block, any_of(*b"{}`(:=&")), block);
-        (0..near.len()).step_by(BLOCK).flat_map(signs).take_while(|at| *at < near.len()).any(is_sign) || near.ends_with(b");")
+        (0..near.len()).step_by(BLOCK).flat_map(signs).take_while(|at| *at < near.len()).any(is_sign)
+            || near.ends_with(b");")
     }
 
     /// Whether the line of `at` starts as a comment or a heading does.

@@ -11,7 +11,11 @@ use super::{
     lists::{Class, GIVEN},
     word::{Case, Run, Word, is_letter},
 };
-use crate::detect::{blocks::{self, BLOCK, any_of}, fold::{DISGUISED, LETTER, SEPARATOR}, sieve::Sieve};
+use crate::detect::{
+    blocks::{self, BLOCK, any_of},
+    fold::{DISGUISED, LETTER, SEPARATOR},
+    sieve::Sieve,
+};
 
 /// How far a message is taken to reach on each side of a sign of it.
 const REACH: usize = 2000;
@@ -37,18 +41,24 @@ pub(super) fn names(page: Page, mail: &Mail, mailboxes: &Mailboxes) -> Vec<Range
     let (given, met): (&Sieve, Sieve) = (&GIVEN, reader.known.iter().chain(&mailboxes.words).collect());
     for stretch in around(&mail.signs, page) {
         let may_be = |rest: &[u8], length| {
-            given.may_hold(rest, length) | met.may_hold(rest, length) || rest.get(length..length + 2).is_some_and(|next| matches!(next, [b',', ..=b' ' | b'\\']))
+            given.may_hold(rest, length) | met.may_hold(rest, length)
+                || rest.get(length..length + 2).is_some_and(|next| matches!(next, [b',', ..=b' ' | b'\\']))
         };
         reader.read(stretch, blocks::letters, may_be, Reader::in_mail, &mut names);
     }
-    let heads = mailboxes.joined.iter().flat_map(|joined| (2..joined.len().min(9)).map(|length| &joined.as_bytes()[..length]));
+    let heads =
+        mailboxes.joined.iter().flat_map(|joined| (2..joined.len().min(9)).map(|length| &joined.as_bytes()[..length]));
     let heads: Sieve = heads.collect();
-    let surnames: Sieve = mailboxes.joined.iter().map(|joined| joined.as_bytes().get(1..).unwrap_or_default()).collect();
+    let surnames: Sieve =
+        mailboxes.joined.iter().map(|joined| joined.as_bytes().get(1..).unwrap_or_default()).collect();
     for stretch in around(&mailboxes.places, page) {
         let may_be = |rest: &[u8], length| {
             let leads_to_surname = || {
-                let later = rest[length..rest.len().min(length + LONGEST_NAME)].split(|byte| !is_letter(*byte)).filter(|word| !word.is_empty());
-                rest.get(length) == Some(&b' ') && later.take(4).any(|word| !word.is_ascii() || surnames.may_hold(word, word.len()))
+                let later = rest[length..rest.len().min(length + LONGEST_NAME)]
+                    .split(|byte| !is_letter(*byte))
+                    .filter(|word| !word.is_empty());
+                rest.get(length) == Some(&b' ')
+                    && later.take(4).any(|word| !word.is_ascii() || surnames.may_hold(word, word.len()))
             };
             met.may_hold(rest, length) || heads.may_hold(rest, length) || leads_to_surname()
         };
@@ -90,7 +100,9 @@ impl Reader<'_> {
             let firsts = (blocks::mask(page.view, block, &starts) | foreign) & !(letters << 1 | carry);
             carry = letters >> (BLOCK - 1);
             for start in blocks::offsets(firsts, block) {
-                if page.after_plain_word(start).is_none_or(|end| may_be(&page.view[start..], end - start)) && start >= done {
+                if page.after_plain_word(start).is_none_or(|end| may_be(&page.view[start..], end - start))
+                    && start >= done
+                {
                     done = self.read_word(start, name_at, names);
                 }
             }

@@ -6,7 +6,10 @@ use super::{
     Page,
     lists::{Class, Entry, FAMOUS, Given, is_well_known, plain},
 };
-use crate::detect::{blocks, fold::{LETTER, SEPARATOR}};
+use crate::detect::{
+    blocks,
+    fold::{LETTER, SEPARATOR},
+};
 
 const MOST_WORDS: usize = 4;
 /// What follows an apostrophe and is no part of a name.
@@ -204,10 +207,12 @@ impl Page<'_> {
         }
         let is_famous = |last: Word| {
             let is_other = |end| !FAMOUS.may_hold(&self.view[last.start..], end - last.start);
-            !self.after_plain_word(last.start).is_some_and(is_other) && is_well_known(&self.string(run.first.start..last.end))
+            !self.after_plain_word(last.start).is_some_and(is_other)
+                && is_well_known(&self.string(run.first.start..last.end))
         };
         if run.words == 1 {
-            return self.word_after(run.last.end).is_some_and(is_thing) || run.first.entry.given.is_none() && is_famous(run.last);
+            return self.word_after(run.last.end).is_some_and(is_thing)
+                || run.first.entry.given.is_none() && is_famous(run.last);
         }
         let second = self.word_after(run.first.end).unwrap_or(run.last);
         Entry::of(&(self.key(run.first) + &self.key(second))).is(Class::Firm)

@@ -20,8 +20,9 @@ const BRACKETS: [(&str, &str); 9] = [
 const LONGEST_BRACKET: usize = 8;
 const UNDERSCORE: u16 = b'_' as u16;
 
-static LABELS: LazyLock<BTreeSet<&str>> =
-    LazyLock::new(|| RULES.iter().map(|rule| rule.label.as_str()).chain(["PERSON", "ORGANIZATION", "LOCATION"]).collect());
+static LABELS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+    RULES.iter().map(|rule| rule.label.as_str()).chain(["PERSON", "ORGANIZATION", "LOCATION"]).collect()
+});
 
 /// Something that may be meant as a placeholder.
 pub struct Loose {
@@ -52,7 +53,11 @@ pub fn find(text: &[u16]) -> Vec<Loose> {
     for (index, chunk) in text.chunks(32).enumerate().filter(|(_, chunk)| chunk.contains(&UNDERSCORE)) {
         for at in (index * 32..).zip(chunk).filter(|(_, unit)| **unit == UNDERSCORE).map(|(at, _)| at) {
             let is_new = found.last().is_none_or(|last| last.range.end <= at);
-            found.extend((is_new && text.get(at + 1).is_some_and(|next| ascii(*next).is_ascii_hexdigit())).then(|| read(text, at)).flatten());
+            found.extend(
+                (is_new && text.get(at + 1).is_some_and(|next| ascii(*next).is_ascii_hexdigit()))
+                    .then(|| read(text, at))
+                    .flatten(),
+            );
         }
     }
     found
@@ -60,17 +65,23 @@ pub fn find(text: &[u16]) -> Vec<Loose> {
 
 /// The one whose last underscore is at `at`.
 fn read(text: &[u16], at: usize) -> Option<Loose> {
-    let end = at + 1 + text[at + 1..].iter().take(HASH_DIGITS + 1).take_while(|unit| ascii(**unit).is_ascii_hexdigit()).count();
+    let end = at
+        + 1
+        + text[at + 1..].iter().take(HASH_DIGITS + 1).take_while(|unit| ascii(**unit).is_ascii_hexdigit()).count();
     let suffix = &text[at + 1..end];
-    let is_id = suffix.len() == HASH_DIGITS || (suffix.len() < 8 && suffix.iter().all(|unit| ascii(*unit).is_ascii_digit()));
+    let is_id =
+        suffix.len() == HASH_DIGITS || (suffix.len() < 8 && suffix.iter().all(|unit| ascii(*unit).is_ascii_digit()));
     if !is_id || text.get(end).is_some_and(|next| in_name(*next)) {
         return None;
     }
     let is_escape = |at: usize| ascii(text[at]) == b'\\' && text[at + 1] == UNDERSCORE;
-    let mut start = at - (0..at).rev().take(2 * MAX_LENGTH).take_while(|at| in_name(text[*at]) || is_escape(*at)).count();
+    let mut start =
+        at - (0..at).rev().take(2 * MAX_LENGTH).take_while(|at| in_name(text[*at]) || is_escape(*at)).count();
     // The bracket of a URL ends in a letter.
-    start += if start > 0 && text.get(start - 1..start + 2).is_some_and(|units| is_spelled(units, "%5b")) { 2 } else { 0 };
-    let label: String = text[start..at].iter().map(|unit| char::from(ascii(*unit))).filter(|letter| *letter != '\\').collect();
+    start +=
+        if start > 0 && text.get(start - 1..start + 2).is_some_and(|units| is_spelled(units, "%5b")) { 2 } else { 0 };
+    let label: String =
+        text[start..at].iter().map(|unit| char::from(ascii(*unit))).filter(|letter| *letter != '\\').collect();
     let around = |(open, close): &(&str, &str)| {
         let range = start.checked_sub(open.encode_utf16().count())?..end + close.encode_utf16().count();
         (is_spelled(&text[range.start..start], open) && is_spelled(text.get(end..range.end)?, close)).then_some(range)
@@ -90,19 +101,37 @@ pub fn unfinished(text: &[u16]) -> usize {
 }
 
 fn may_become_one(rest: &[u16]) -> bool {
-    let begins = |units: &[u16], whole: &str| whole.get(..units.len()).is_some_and(|start| start.len() < whole.len() && is_spelled(units, start));
+    let begins = |units: &[u16], whole: &str| {
+        whole.get(..units.len()).is_some_and(|start| start.len() < whole.len() && is_spelled(units, start))
+    };
     let is_start = |rest: &[u16], close: Option<&str>| {
         let is_escape = |at: usize| ascii(rest[at]) == b'\\' && rest.get(at + 1).is_none_or(|next| *next == UNDERSCORE);
-        let (body, after) = rest.split_at((0..rest.len()).take_while(|at| in_name(rest[*at]) || is_escape(*at)).count());
+        let (body, after) =
+            rest.split_at((0..rest.len()).take_while(|at| in_name(rest[*at]) || is_escape(*at)).count());
         let body: String = body.iter().map(|unit| char::from(ascii(*unit))).filter(|letter| *letter != '\\').collect();
-        let (is_capitals, capitals) = (!body.split('_').next().unwrap_or_default().contains(|letter: char| letter.is_ascii_lowercase()), body.to_ascii_uppercase());
-        let is_usual = LABELS.iter().any(|label| label.starts_with(&capitals) || capitals.strip_prefix(label).is_some_and(|id| id.starts_with('_')));
-        let is_own = is_capitals && body.starts_with(|first: char| first.is_ascii_alphabetic()) && (close.is_some() || body.contains('_'));
-        (after.is_empty() || close.is_some_and(|close| body.contains('_') && begins(after, close))) && (is_own || (is_usual && (is_capitals || close.is_some())))
+        let (is_capitals, capitals) = (
+            !body.split('_').next().unwrap_or_default().contains(|letter: char| letter.is_ascii_lowercase()),
+            body.to_ascii_uppercase(),
+        );
+        let is_usual = LABELS.iter().any(|label| {
+            label.starts_with(&capitals) || capitals.strip_prefix(label).is_some_and(|id| id.starts_with('_'))
+        });
+        let is_own = is_capitals
+            && body.starts_with(|first: char| first.is_ascii_alphabetic())
+            && (close.is_some() || body.contains('_'));
+        (after.is_empty() || close.is_some_and(|close| body.contains('_') && begins(after, close)))
+            && (is_own || (is_usual && (is_capitals || close.is_some())))
     };
     let opened = |(open, close): &(&str, &str)| {
         let length = open.encode_utf16().count();
-        begins(rest, open) || rest.split_at_checked(length).is_some_and(|(start, rest)| is_spelled(start, open) && is_start(rest, Some(close)))
+        begins(rest, open)
+            || rest
+                .split_at_checked(length)
+                .is_some_and(|(start, rest)| is_spelled(start, open) && is_start(rest, Some(close)))
     };
-    if in_name(rest[0]) { ascii(rest[0]).is_ascii_uppercase() && is_start(rest, None) } else { BRACKETS.iter().any(opened) }
+    if in_name(rest[0]) {
+        ascii(rest[0]).is_ascii_uppercase() && is_start(rest, None)
+    } else {
+        BRACKETS.iter().any(opened)
+    }
 }

@@ -91,8 +91,11 @@ pub(super) fn spoken_value(candidate: &Candidate) -> Option<Range<usize>> {
 pub(super) fn made_up_value(candidate: &Candidate) -> Option<Range<usize>> {
     let (range, _) = delimit(candidate)?;
     let value = &candidate.view[range.clone()];
-    let is_made_up = value.len() >= 6 && !value.contains(&b' ') && value.iter().any(|byte| byte.is_ascii_digit() || b"!#$%@^".contains(byte));
-    (is_made_up && !is_stand_in(value) && !is_expression(value) && !is_constant_name(value) && !is_type(value)).then_some(range)
+    let is_made_up = value.len() >= 6
+        && !value.contains(&b' ')
+        && value.iter().any(|byte| byte.is_ascii_digit() || b"!#$%@^".contains(byte));
+    (is_made_up && !is_stand_in(value) && !is_expression(value) && !is_constant_name(value) && !is_type(value))
+        .then_some(range)
 }
 
 /// The part of the name that stands before the anchor.

@@ -122,8 +122,12 @@ impl Checksum {
             Self::DeKvnr => return is_german_insurance(id, &[1, 2]),
             Self::DePension => return is_german_insurance(id, &[2, 1, 2, 5, 7, 1, 2, 1, 2, 1, 2, 1]),
             Self::TwNational => {
-                let region = b"ABCDEFGHJKLMNPQRSTUVXYWZIO".iter().position(|letter| *letter == id[0]).unwrap_or_default() + 10;
-                let weighted = id[1..].iter().zip([8, 7, 6, 5, 4, 3, 2, 1, 1]).map(|(digit, weight)| usize::from(digit - b'0') * weight);
+                let region =
+                    b"ABCDEFGHJKLMNPQRSTUVXYWZIO".iter().position(|letter| *letter == id[0]).unwrap_or_default() + 10;
+                let weighted = id[1..]
+                    .iter()
+                    .zip([8, 7, 6, 5, 4, 3, 2, 1, 1])
+                    .map(|(digit, weight)| usize::from(digit - b'0') * weight);
                 return (region / 10 + region % 10 * 9 + weighted.sum::<usize>()).is_multiple_of(10);
             }
             Self::DeTax => return passes_mod_11_10(id),

@@ -29,7 +29,8 @@ pub(super) fn is_plausible(candidate: &Candidate) -> bool {
     let is_sum =
         is_international && candidate.before().last().is_some_and(|&last| is_word(last) || b")]+".contains(&last));
     let has_one_dot = |group: &[u8]| memchr::memchr_iter(b'.', group).count() == 1;
-    let is_fraction = number.split(|byte| *byte == b' ').any(has_one_dot) && !(number.contains(&b' ') && (is_international || number.contains(&b'(')));
+    let is_fraction = number.split(|byte| *byte == b' ').any(has_one_dot)
+        && !(number.contains(&b' ') && (is_international || number.contains(&b'(')));
     let is_years = matches!(number, [b'1' | b'2', b'9' | b'0', _, _, b'-' | b' ', b'1' | b'2', b'9' | b'0', _, _]);
     let is_date = matches!(number, [b'1' | b'2', b'9' | b'0', _, _, b'-' | b'.', b'0' | b'1', _, b'-' | b'.', ..]);
     let has_parentheses_paired = number.contains(&b'(') == number.contains(&b')');
@@ -57,7 +58,8 @@ pub(super) fn is_in_a_plan(candidate: &Candidate) -> bool {
 
 /// For one in groups that nothing vouches for but its grouping. It must not lie in a row of numbers.
 pub(super) fn is_alone_in_a_plan(candidate: &Candidate) -> bool {
-    let is_in_row = matches!(candidate.before(), [.., b'0'..=b'9', b' '] | [.., b' ' | b'"', b'A'..=b'Z', b' ']) || matches!(candidate.after(), [b' ', b'0'..=b'9', ..]);
+    let is_in_row = matches!(candidate.before(), [.., b'0'..=b'9', b' '] | [.., b' ' | b'"', b'A'..=b'Z', b' '])
+        || matches!(candidate.after(), [b' ', b'0'..=b'9', ..]);
     let is_size = [b"1024", b"2048", b"4096"].iter().any(|size| candidate.text().ends_with(*size));
     !is_in_row && !is_size && is_in_a_plan(candidate)
 }

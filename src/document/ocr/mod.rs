@@ -117,6 +117,7 @@ impl Seen {
     /// Row by row, with a tab between pieces that stand apart.
     fn in_order(mut lines: Vec<Line>) -> Self {
         lines.retain(|line| !line.letters.is_empty());
+        lines.iter_mut().for_each(|line| tell_zeros_apart(&mut line.letters));
         let way = |axis: usize| lines.iter().map(|line| line.strip.way[axis] * line.strip.length).sum::<f32>();
         let page = Strip::along([way(0), way(1)]);
         let place = |line: &Line| page.within(line.strip.middle());
@@ -151,5 +152,36 @@ impl Seen {
         let places: Vec<_> = units.skip(range.start).take(range.len()).flatten().collect();
         let part = |places: &[&Place]| self.strips[places[0].0].part(places[0].1, places[places.len() - 1].2);
         places.chunk_by(|one, next| one.0 == next.0).map(part).collect()
+    }
+}
+
+/// The model takes an O for a zero and a zero for an O. The rest of the word says which it is.
+fn tell_zeros_apart(letters: &mut [(char, f32, f32)]) {
+    for word in letters.split_mut(|(letter, ..)| !letter.is_alphanumeric()) {
+        let is_round = |letter: char| matches!(letter, '0' | 'O');
+        let count =
+            |wanted: fn(&char) -> bool| word.iter().filter(|(letter, ..)| wanted(letter) && !is_round(*letter)).count();
+        let (capitals, digits, others) =
+            (count(char::is_ascii_uppercase), count(char::is_ascii_digit), count(|_| true));
+        let meant = match word {
+            [.., (last, ..)] if capitals == others && (3..12).contains(&capitals) && *last != '0' => 'O',
+            _ if digits == others && digits >= 2 => '0',
+            _ => continue,
+        };
+        word.iter_mut().filter(|(letter, ..)| is_round(*letter)).for_each(|(letter, ..)| *letter = meant);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_word_says_whether_it_has_zeros() {
+        let mut letters: Vec<_> =
+            "DB_PASSW0RD=passw0rd 536-22-817O ETH0 B0X9".chars().map(|letter| (letter, 0.0, 0.0)).collect();
+        super::tell_zeros_apart(&mut letters);
+        assert_eq!(
+            String::from_iter(letters.iter().map(|(letter, ..)| letter)),
+            "DB_PASSWORD=passw0rd 536-22-8170 ETH0 B0X9"
+        );
     }
 }

@@ -36,7 +36,8 @@ fn a_whole_conversation_keeps_its_values_from_the_model_and_gives_them_to_the_ow
     assert_eq!(reply("[EMAIL_2]", false), ["bo@example.org", ""]);
 
     let chat = Chat { channel: Some("pigeon".into()), id: Some("loft".into()) };
-    let outbound = Outbound { session: session.clone(), chat, texts: vec!["Ask bo@example.org".into()], files: None, cwd: None };
+    let outbound =
+        Outbound { session: session.clone(), chat, texts: vec!["Ask bo@example.org".into()], files: None, cwd: None };
     assert_eq!(changed(&outbound.texts, &agent.engine.filter_outbound(&outbound).unwrap().changes), ["Ask [EMAIL_2]"]);
 
     agent.engine.end_session(session, Ending::Reset);

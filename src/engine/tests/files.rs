@@ -56,7 +56,10 @@ fn every_slice_of_a_table_is_hidden() {
         ("git diff -U0", "+++ b/hr/people.csv\n@@ -2,0 +3 @@\n+Li Page,412557731,kilnMarsh77"),
     ] {
         let seen = exec(&mut with_people(), command, output);
-        assert!(seen.contains("[SSN_1]") && seen.contains("[SECRET_1]") && !seen.contains("Li Page"), "{command}: {seen}");
+        assert!(
+            seen.contains("[SSN_1]") && seen.contains("[SECRET_1]") && !seen.contains("Li Page"),
+            "{command}: {seen}"
+        );
     }
     let page =
         with_people().result("read", &json!({ "path": "hr/people.csv", "offset": 3 }), "Li Page,412557731,kilnMarsh77");
@@ -67,10 +70,7 @@ fn every_slice_of_a_table_is_hidden() {
 fn a_files_values_stay_known_but_its_names_do_not_hide_words() {
     let mut agent = with_people();
     exec(&mut agent, "cut -d, -f2 hr/people.csv > /dev/null", "");
-    assert_eq!(
-        exec(&mut agent, "./report", "class Reyes {} // 412557731"),
-        "class Reyes {} // [SSN_1]"
-    );
+    assert_eq!(exec(&mut agent, "./report", "class Reyes {} // 412557731"), "class Reyes {} // [SSN_1]");
     assert_eq!(exec(&mut agent, "./surnames", "Reyes\n"), "[PERSON_1]\n");
 }
 

@@ -6,8 +6,15 @@ use serde_json::json;
 use super::Agent;
 use crate::engine::{Part, ReplyText};
 
-const SPELLINGS: [&str; 7] =
-    ["[email_1]", "EMAIL_1", r"\[EMAIL\_1\]", r"[EMAIL\_1]", "&#91;EMAIL_1&#93;", "&#x5B;EMAIL_1&#x5D;", "%5BEMAIL_1%5D"];
+const SPELLINGS: [&str; 7] = [
+    "[email_1]",
+    "EMAIL_1",
+    r"\[EMAIL\_1\]",
+    r"[EMAIL\_1]",
+    "&#91;EMAIL_1&#93;",
+    "&#x5B;EMAIL_1&#x5D;",
+    "%5BEMAIL_1%5D",
+];
 
 fn with_an_address() -> Agent {
     let mut agent = Agent::in_openclaw(json!({}), json!({}));
@@ -29,7 +36,8 @@ fn a_misspelled_placeholder_is_restored_in_a_call_and_in_a_stream_however_that_i
         assert_eq!(written(&agent, &text), "To ann@example.org now");
         for at in 0..text.len() {
             let piece = |text: &str, unfinished| {
-                let reply = ReplyText { session: agent.run.session.clone(), text: text.into(), reveals: true, unfinished };
+                let reply =
+                    ReplyText { session: agent.run.session.clone(), text: text.into(), reveals: true, unfinished };
                 agent.engine.restore_reply(&reply).unwrap()
             };
             let first = piece(&text[..at], true);
@@ -42,7 +50,13 @@ fn a_misspelled_placeholder_is_restored_in_a_call_and_in_a_stream_however_that_i
 #[test]
 fn a_spelling_that_a_file_held_and_a_programs_own_name_stay() {
     let mut agent = with_an_address();
-    for code in ["EMAIL_1 = load()\nsend(EMAIL_1)", "email_1 = 0\nsend([email_1])", "rows[email_1]", "echo $EMAIL_1", "MY_EMAIL_1 ROW_1"] {
+    for code in [
+        "EMAIL_1 = load()\nsend(EMAIL_1)",
+        "email_1 = 0\nsend([email_1])",
+        "rows[email_1]",
+        "echo $EMAIL_1",
+        "MY_EMAIL_1 ROW_1",
+    ] {
         assert_eq!(written(&agent, code), code);
     }
     agent.read("form.txt", "Fill in EMAIL_1 and [PHONE_7]");
@@ -72,7 +86,12 @@ fn a_known_value_is_hidden_in_any_encoding() {
         "0000000 7369 7720 6572 546e 6469 3465 2c32 6120",
         " 61 61 61 61 61 61 61 61 61 20 77 72 65 6e 54 69\n 64 65 34 32 0a",
     ];
-    let others = [STANDARD.encode("wrenTide42"), STANDARD.encode(sentence)[1..].into(), hex::encode(sentence), "wren=54ide=\n42 =3D".into()];
+    let others = [
+        STANDARD.encode("wrenTide42"),
+        STANDARD.encode(sentence)[1..].into(),
+        hex::encode(sentence),
+        "wren=54ide=\n42 =3D".into(),
+    ];
     for encoded in shifted.chain(others).chain(dumps.map(String::from)) {
         let sent = agent.sent(&format!("out:\n{encoded}\nend"), Part::RawResult);
         assert!(sent.starts_with("out:\n[SECRET_") && sent.len() < 26, "{encoded}: {sent}");

@@ -85,8 +85,10 @@ impl Trial {
         let references: Vec<_> = setup::references(host).into_iter().filter(|each| is_chat_model(&each.path)).collect();
         let model = references.iter().find(|reference| reference.runtime.is_none()).map(|own| own.value.clone());
         let (router, ner, guardian) = (RouterSettings::default(), NerSettings::default(), GuardianSettings::default());
-        let [system, prompt, call, result] =
-            std::array::from_fn(|place| marker(place) + &planted(place).map(|(_, value)| value).join(" and "));
+        let values = |place| planted(place).map(|(_, value)| value).join(" and ");
+        let [system, prompt, call, result] = std::array::from_fn(|place| marker(place) + &values(place));
+        // What the recorder wrote first would count as made up, and would not be hidden from it.
+        let prompt = format!("{prompt} and {}", values(2));
         let read = |path: &str| ScriptedCall { name: "read".into(), arguments: Json(json!({ "path": path })) };
         let write =
             ScriptedCall { name: "write".into(), arguments: Json(json!({ "path": "written.txt", "content": call })) };

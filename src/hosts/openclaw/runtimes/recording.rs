@@ -20,7 +20,10 @@ pub struct Transcription {
 }
 
 /// Fails if the session is local and the service is not.
-pub fn check(engine: &Engine, Transcription { host_config, session, provider, base_url }: &Transcription) -> Result<()> {
+pub fn check(
+    engine: &Engine,
+    Transcription { host_config, session, provider, base_url }: &Transcription,
+) -> Result<()> {
     let is_local =
         setup::is_local_service(&host_config.0, &setup::router_in(&host_config.0), provider, base_url.as_deref());
     if is_local { Ok(()) } else { engine.check_recording(session, provider) }
