@@ -89,6 +89,7 @@ export interface FogClawConfig {
   ner: { required?: boolean; toolResults?: boolean; budgetMs?: number; runtime?: string };
   guardian: { enabled?: boolean; model?: string; timeoutMs?: number; riskLevels?: Record<string, RiskLevel> };
   router: RouterSettings;
+  media?: { images?: "redact" | "local" | "ask" | "block" | "allow"; ocrModel?: string };
   undo?: { enabled?: boolean; maxMb?: number; days?: number };
   proxy: { providers: Record<string, { baseUrl: string; apiKeyEnv?: string }> };
 }

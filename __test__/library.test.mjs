@@ -182,3 +182,11 @@ test("the plugin is the default export", () => {
 test("restore takes the longest stand-in of any form, and restores nothing twice", () => {
   assert.equal(restore("<é> <é>> x", { "<é>": "x", "<é>>": "long", x: "<é>", "": "never" }), "x long <é>");
 });
+
+test("among very many values, a repeat is still hidden and each value has one placeholder", () => {
+  const rows = Array.from({ length: 50_000 }, (_, n) => `${n}@example.org`).join("\n");
+  const text = `${rows}\nmobile: 4155550142\npassword=Xk29fjq1\nrow 4155550142 had Xk29fjq1 from 0@example.org`;
+  const { redacted_text, mapping } = redact(text);
+  assert.equal(redacted_text.split("\n").at(-1), "row [PHONE_1] had [SECRET_1] from [EMAIL_1]");
+  assert.equal(restore(redacted_text, mapping), text);
+});

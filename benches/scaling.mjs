@@ -33,6 +33,13 @@ const PIECES = {
   "passwords in strings": () =>
     draw(['"a":"', "\\\\", '\\"', " password=", "'", ";Pwd={", "curl -u ", "://a:b@", "Q1("]),
   "tables that never close": () => draw(["password,2024\n", 'x","\n', "a,b\n"]),
+  "aligned columns": (n) =>
+    n % 50 ? `Ann Lee   ${draw(DIGITS, 9)}   ${draw(DIGITS, 10)}\n` : "\nname      ssn         phone\n",
+  "HTML rows": (n) => (n ? `<tr><td>${draw(DIGITS, 10)}<td>${draw(DIGITS, 4)}` : "<tr><th>phone<th>zip"),
+  "JSON rows": (n) => (n ? `["${draw(DIGITS, 10)}","x"],` : '[["phone","note"],'),
+  "names in mail": () => `Hi ${draw(["Tom", "Ann", "Will"])} A${draw(LETTERS.slice(0, 26), 5)}, let me know. `,
+  streets: () => `${draw(DIGITS, 3)} A${draw(LETTERS.slice(0, 26), 5)} ${draw(["Road", "Hill", "Rue"])}, `,
+  "encoded text": () => `${Buffer.from(`${draw(LETTERS, 8)}@a.io is it`).toString("base64")} `,
   "key headers": () => "-----BEGIN PRIVATE KEY-----",
   "SQL rows": (n) => (n ? "(1234,5678)," : "INSERT INTO t (phone, ssn) VALUES "),
   base64: () => draw(`${LETTERS}${DIGITS}+/`, 64),

@@ -22,8 +22,9 @@ function unpack(text: string, packed: Float64Array | null | undefined): Entity[]
   const entities: Entity[] = [];
   if (!packed) return entities;
   for (let at = 0; at < packed.length; at += 5) {
-    const start = packed[at]!;
-    const end = packed[at + 1]!;
+    // As small integers, which need no memory of their own.
+    const start = packed[at]! | 0;
+    const end = packed[at + 1]! | 0;
     const label = (labels[packed[at + 2]!] ??= addon.labelName(packed[at + 2]!)!);
     const source = packed[at + 4] ? "gliner" : "regex";
     entities.push({ text: text.slice(start, end), label, start, end, confidence: packed[at + 3]!, source });
@@ -69,13 +70,12 @@ export function redact(text: string, entities?: Entity[], strategy: RedactStrate
   const result = addon.redact(checked(text), spans, names, json(strategy));
   const [hidden, standIns] = [unpack(text, result.entities), result.standIns.split("\n")];
   const mapping: Record<string, string> = {};
-  let [redacted, copied] = ["", 0];
-  hidden.forEach(({ text: value, start, end }, at) => {
-    redacted += text.slice(copied, start) + standIns[at]!;
-    copied = end;
+  const pieces = hidden.map(({ text: value, start }, at) => {
     if (result.restorable) mapping[standIns[at]!] = value;
+    return text.slice(hidden[at - 1]?.end ?? 0, start) + standIns[at]!;
   });
-  return { redacted_text: redacted + text.slice(copied), mapping, entities: entities ?? hidden };
+  const redacted = pieces.join("") + text.slice(hidden.at(-1)?.end ?? 0);
+  return { redacted_text: redacted, mapping, entities: entities ?? hidden };
 }
 
 export function restore(text: string, mapping: Record<string, string>): string {

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Named {
-    /// The text's encoding, such as shift_jis or utf-16le [default: by its byte order mark, or else UTF-8 or Windows-1252]
+    /// The text's encoding, such as shift-jis or utf-16le [default: by its byte order mark, or else UTF-8 or Windows-1252]
     #[arg(long, value_name = "NAME", value_parser = by_name)]
     pub encoding: Option<&'static Encoding>,
 }

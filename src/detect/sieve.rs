@@ -38,7 +38,9 @@ impl<Word: AsRef<[u8]>> FromIterator<Word> for Sieve {
     fn from_iter<Words: IntoIterator<Item = Word>>(words: Words) -> Self {
         let words: Vec<_> = words.into_iter().collect();
         let mut sieve = Self::with_room(words.len());
-        words.iter().for_each(|word| sieve.add(word.as_ref()));
+        for word in words {
+            sieve.add(word.as_ref());
+        }
         sieve
     }
 }

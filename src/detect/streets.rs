@@ -229,8 +229,7 @@ pub(super) fn add(page: Page, numbers: &[usize], entities: &mut Vec<Entity>) {
             if page.view[street.end..unit.start].contains(&b'\n') { (street.end, Some(unit)) } else { (unit.end, None) }
         });
         found.extend(
-            [start.unwrap_or(street.start)..on_line]
-                .into_iter()
+            std::iter::once(start.unwrap_or(street.start)..on_line)
                 .chain(below)
                 .map(|range| Entity::certain(range, ADDRESS)),
         );

@@ -97,7 +97,7 @@ fn text_in(xml: &[u8]) -> Option<String> {
                     "delText" => (is_text, is_deleted) = (true, true),
                     "tc" => cells += 1,
                     // The same again, for older programs; and the tab stops of a paragraph.
-                    "Fallback" | "tabs" | "tabLst" => drop(reader.read_to_end(tag.name()).ok()?),
+                    "Fallback" | "tabs" | "tabLst" => _ = reader.read_to_end(tag.name()).ok()?,
                     "tab" => text.push('\t'),
                     "br" | "cr" => text.push(if cells > 0 { ' ' } else { '\n' }),
                     _ => {}

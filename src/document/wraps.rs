@@ -10,12 +10,12 @@ const WRAPPED: [&str; 5] = ["EMAIL", "CREDIT_CARD", "SSN", "IBAN", "PHONE"];
 
 /// The text with each such value whole.
 pub(super) fn joined(text: &str) -> String {
-    let letters = join(text.chars().map(|letter| (letter, ())).collect());
+    let letters = join(&text.chars().map(|letter| (letter, ())).collect::<Vec<_>>());
     letters.into_iter().map(|(letter, ())| letter).collect()
 }
 
 /// The same for letters that each have something with them.
-pub(super) fn join<T: Copy>(letters: Vec<(char, T)>) -> Vec<(char, T)> {
+pub(super) fn join<T: Copy>(letters: &[(char, T)]) -> Vec<(char, T)> {
     let mut lines = letters.split_inclusive(|(letter, _)| *letter == '\n');
     let mut whole = lines.next().unwrap_or_default().to_vec();
     for line in lines {

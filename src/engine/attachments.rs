@@ -215,7 +215,9 @@ impl Engine {
                     let marks = self.redactor.marks_for(names, provider, &utf16(&seen.text()))?;
                     let paint = || {
                         let mut picture = Picture::decode(&bytes_of(&attachment.data)?)?;
-                        marks.iter().for_each(|(range, placeholder)| picture.paint(&seen, range.clone(), placeholder));
+                        for (range, placeholder) in &marks {
+                            picture.paint(&seen, range.clone(), placeholder);
+                        }
                         picture.encode().map(|file| (BASE64.encode(file.bytes), file.media_type))
                     };
                     let key = blake3::keyed_hash(&id, format!("{marks:?}").as_bytes()).into();

@@ -37,16 +37,16 @@ impl Engine {
         if real.changes_files() || real.is(Role::Web) || real.is(Role::InSession) {
             return;
         }
-        let read =
+        let paths =
             action.effects.iter().filter_map(|effect| if let Effect::Reads(path) = effect { Some(path) } else { None });
-        let (folders, read): (Vec<_>, Vec<_>) = read.cloned().partition(|path| path.is_dir());
+        let (folders, opened): (Vec<_>, Vec<_>) = paths.cloned().partition(|path| path.is_dir());
         let (texts, folder) = (shown.iter().map(|text| utf8(text)).collect::<Vec<_>>(), real.folder());
         let quoted = texts.iter().flat_map(|text| QUOTED_FILE.captures_iter(text));
         let quoted: BTreeSet<_> =
             quoted.filter_map(|found| found.iter().skip(1).flatten().next()).map(|name| name.as_str()).collect();
         let quoted = quoted.into_iter().take(MOST_NAMES).map(|name| folder.join(name));
-        let named = action.named.iter().take(MOST_NAMES).cloned().chain(quoted).filter(|path| path.is_file());
-        let files: BTreeSet<PathBuf> = named.map(|path| resolve("", &path)).chain(read).collect();
+        let mentioned = action.named.iter().take(MOST_NAMES).cloned().chain(quoted).filter(|path| path.is_file());
+        let files: BTreeSet<PathBuf> = mentioned.map(|path| resolve("", &path)).chain(opened).collect();
         self.redactor.learn_files(names, &Vec::from_iter(files), if shown.is_empty() { &[] } else { &folders }, shown);
     }
 
@@ -102,7 +102,7 @@ impl Engine {
 /// alone, as between the names of `find -print0`, stays.
 pub fn without_nuls(text: &[u16]) -> Option<Text> {
     const SPELLED: &[u8] = br"\u0000";
-    if !text.contains(&0) && !text.windows(2).fold(false, |any, pair| any | (pair[0] == 0x5C) & (pair[1] == 0x75)) {
+    if !text.contains(&0) && !text.windows(2).fold(false, |any, pair| any | (pair == [0x5C, 0x75])) {
         return None;
     }
     let is_spelled =
@@ -110,8 +110,8 @@ pub fn without_nuls(text: &[u16]) -> Option<Text> {
     let nul = |at: usize| if text[at] == 0 { Some(at..at + 1) } else { is_spelled(at).then(|| at..at + SPELLED.len()) };
     let (nuls, mut rewrite) = ((0..text.len()).filter_map(nul).collect::<Vec<_>>(), Rewrite::new(text));
     // A line break is two units in JSON.
-    for run in nuls.chunk_by(|one, next| next.start - one.end <= 2).filter(|run| run.len() > 3) {
-        run.iter().for_each(|nul| rewrite.replace(nul.clone(), []));
+    for nul in nuls.chunk_by(|one, next| next.start - one.end <= 2).filter(|run| run.len() > 3).flatten() {
+        rewrite.replace(nul.clone(), []);
     }
     let plain = rewrite.finish()?;
     Some(plain.strip_prefix(&[0xFFFD, 0xFFFD]).map(<[u16]>::to_vec).unwrap_or(plain))

@@ -13,7 +13,7 @@ use crate::{
 /// How long a question to a reviewer stays open. Ollama drops a model's load when its request is aborted.
 pub const LOAD_TIMEOUT_MS: u32 = 300_000;
 /// Ollama unloads a model that has been idle for five minutes.
-const STAYS_LOADED: Duration = Duration::from_secs(120);
+const STAYS_LOADED: Duration = Duration::from_mins(2);
 const REMEMBERED: usize = 4000;
 
 pub struct Reviewers {

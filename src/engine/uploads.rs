@@ -31,7 +31,9 @@ impl Cleared {
     }
 
     pub fn add(&self, hashes: &[[u8; 32]]) {
-        hashes.iter().for_each(|hash| self.0.insert(*hash, ()));
+        for hash in hashes {
+            self.0.insert(*hash, ());
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use same_file::Handle;
 use crate::{Error, Result};
 
 /// Giving up loses a tool's result. A hook that the host will not wait for so long fails closed by itself.
-const LOCK_PATIENCE: Duration = Duration::from_secs(120);
+const LOCK_PATIENCE: Duration = Duration::from_mins(2);
 
 /// Opens a file for reading and appending, and creates it and its folders if need be.
 pub fn open(path: &Path) -> Result<File> {

@@ -67,8 +67,8 @@ impl Graph {
         let session = open(environment(runtime)?, onnx)
             .map_err(|error| format!("{} is no usable ONNX model: {error}", onnx.display()))?;
         let names = || session.outputs().iter().map(|output| output.name());
-        let named = outputs.iter().copied().find(|name| names().any(|has| has == *name));
-        let output = named.or(names().next().filter(|_| outputs.is_empty())).map(String::from).ok_or_else(|| {
+        let wanted = outputs.iter().copied().find(|name| names().any(|has| has == *name));
+        let output = wanted.or(names().next().filter(|_| outputs.is_empty())).map(String::from).ok_or_else(|| {
             format!("{} is another kind of model: it has no output `{}`", onnx.display(), outputs.join("` or `"))
         })?;
         let inputs = session.inputs().iter().map(|input| (input.name().into(), input.dtype().tensor_type())).collect();

@@ -13,7 +13,7 @@ use std::{
 
 /// How long a caller waits for a download, which then goes on behind.
 const PATIENCE: Duration = Duration::from_secs(8);
-const RETRY_AFTER: Duration = Duration::from_secs(600);
+const RETRY_AFTER: Duration = Duration::from_mins(10);
 
 /// Why a model has not read a text.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -130,12 +130,11 @@ fn redact(
         Some(spans) => {
             let labels: Vec<_> = labels.into_iter().map(Label::from).collect();
             let given = spans.as_chunks().0.iter().map(|span| entity(*span, &labels, text.len()));
-            stateless::merge(given.collect::<Result<_, _>>()?)
+            stateless::with_repeats(&text, stateless::merge(given.collect::<Result<_, _>>()?))?
         }
-        None => stateless::scan(&text),
+        None => stateless::scan_with_repeats(&text)?,
     };
-    let entities = stateless::with_repeats(&text, entities)?;
-    let stand_ins = stateless::stand_ins(&text, &entities, strategy).fold(String::new(), |all, one| all + &one + "\n");
+    let stand_ins = stateless::stand_ins(&text, &entities, strategy);
     Ok(Redaction { entities: pack(&entities), stand_ins, restorable: strategy != Strategy::Mask })
 }
 

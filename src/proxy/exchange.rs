@@ -17,7 +17,7 @@ use super::{
 use crate::protocol::{Protocol, Route};
 
 /// For a body that a program on this machine sends.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_mins(1);
 
 pub async fn answer(shared: Arc<Shared>, request: Request<Incoming>) -> Response<Outgoing> {
     let (head, body) = request.into_parts();

@@ -32,8 +32,8 @@ pub struct FileValues {
 
 impl FileValues {
     /// Takes in the values of a text's `entities`.
-    pub fn learn(&mut self, text: &[u16], entities: &[Entity]) {
-        for entity in entities.iter().filter(|entity| !NEED_NO_CONTEXT.contains(&entity.label.as_str())) {
+    pub fn learn<'e>(&mut self, text: &[u16], entities: impl IntoIterator<Item = &'e Entity>) {
+        for entity in entities.into_iter().filter(|entity| !NEED_NO_CONTEXT.contains(&entity.label.as_str())) {
             let (value, label) = (&text[entity.range()], self.index_of(&entity.label));
             forms::each_form(value, &entity.label, |form, reach| {
                 if reach == Reach::Everywhere {

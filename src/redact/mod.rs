@@ -58,7 +58,7 @@ pub use markers::Markers;
 pub use mentions::CLOSING;
 pub use person::{Held, Person};
 pub use policy::{Policy, Tally};
-pub use repeats::{Repeats, with_repeats};
+pub use repeats::{Repeats, scan_with_repeats, with_repeats};
 pub use reply::Gated;
 use request::Origin;
 pub use request::{GUIDANCE, Hidden, PLAIN_GUIDANCE, ResultSource};

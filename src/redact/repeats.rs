@@ -4,7 +4,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use once_cell::sync::Lazy;
 
-use super::{Policy, json, known::Known, policy::lies_in};
+use super::{Policy, file_values::FileValues, json, known::Known, policy::lies_in};
 use crate::{
     Result,
     config::Config,
@@ -12,6 +12,9 @@ use crate::{
     label::Label,
     store::{Spelling, StoredPlaceholder},
 };
+
+/// Of so many values, only secrets and names are kept whole, and so found behind escapes too.
+const MANY: usize = 50_000;
 
 static HIDES_ALL: Lazy<Policy> = Lazy::new(|| Policy::new(Config::default()));
 
@@ -56,18 +59,36 @@ impl<'a> Repeats<'a> {
     }
 
     /// `entities`, which are sorted and apart, with each other place at which `text` holds a value that was learnt.
-    pub fn add_to(&self, text: &[u16], mut entities: Vec<Entity>) -> Result<Vec<Entity>> {
-        let mut repeats = self.known.find(text, false, self.policy)?;
-        let found: Vec<_> = entities.iter().map(Entity::range).collect();
-        repeats.retain(|repeat| !lies_in(&found, &repeat.range()));
-        if repeats.is_empty() {
-            return Ok(entities);
-        }
-        let placeholders: Vec<_> = placeholder::find(text).into_iter().map(|(range, _)| range).collect();
-        repeats.retain(|repeat| !lies_in(&placeholders, &repeat.range()));
-        entities.extend(json::confine(text, repeats));
-        Ok(detect::merge(entities))
+    pub fn add_to(&self, text: &[u16], entities: Vec<Entity>) -> Result<Vec<Entity>> {
+        Ok(joined(text, entities, self.known.find(text, false, self.policy)?))
     }
+}
+
+fn joined(text: &[u16], mut entities: Vec<Entity>, mut repeats: Vec<Entity>) -> Vec<Entity> {
+    let found: Vec<_> = entities.iter().map(Entity::range).collect();
+    repeats.retain(|repeat| !lies_in(&found, &repeat.range()));
+    if repeats.is_empty() {
+        return entities;
+    }
+    let placeholders: Vec<_> = placeholder::find(text).into_iter().map(|(range, _)| range).collect();
+    repeats.retain(|repeat| !lies_in(&placeholders, &repeat.range()));
+    entities.extend(json::confine(text, repeats));
+    detect::merge(entities)
+}
+
+/// What the rules find, with each other place that has one of those values.
+pub fn scan_with_repeats(text: &[u16]) -> Result<Vec<Entity>> {
+    let entities = detect::scan(text);
+    if entities.len() < MANY {
+        return with_repeats(text, entities);
+    }
+    let (mut hashed, mut spelled) = (FileValues::default(), Repeats::new(None));
+    let is_spelled = |entity: &&Entity| entity.label.is_secret() || entity.label.as_str() == "PERSON";
+    let wanted = || entities.iter().filter(|entity| !entity.routine);
+    hashed.learn(text, wanted().filter(|entity| !is_spelled(entity)));
+    spelled.learn_values(wanted().filter(is_spelled).map(|entity| (&text[entity.range()], &entity.label)));
+    let entities = if hashed.count() == 0 { entities } else { joined(text, entities, hashed.find(text)) };
+    spelled.add_to(text, entities)
 }
 
 /// `entities`, which are sorted and apart, with each other place at which `text` holds one of their values.

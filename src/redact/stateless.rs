@@ -1,7 +1,8 @@
 //! Redacting and restoring one text, with no session.
 
-use std::ops::Range;
+use std::{fmt::Write, ops::Range};
 
+use foldhash::HashMap;
 use once_cell::sync::Lazy;
 
 use super::{json::Numbers, trie::Trie, vault::Vault};
@@ -26,15 +27,29 @@ pub fn redact(text: &[u16], entities: &[Entity], strategy: Strategy) -> Redactio
     redact_into(&mut blank_vault(strategy), text, entities, strategy)
 }
 
-/// What [`redact`] would put in each entity's place, for a caller that has the text and can do so more cheaply.
-pub fn stand_ins<'a>(text: &'a [u16], entities: &'a [Entity], strategy: Strategy) -> impl Iterator<Item = String> + 'a {
-    let mut vault = blank_vault(strategy);
-    if !entities.is_empty() && strategy != Strategy::Mask {
-        vault.make_room(entities.len());
-        vault.reserve_all(&placeholder::find(text));
+/// What [`redact`] would put in each entity's place, a line for each, for a caller that has the text and can do so more cheaply.
+pub fn stand_ins(text: &[u16], entities: &[Entity], strategy: Strategy) -> String {
+    let (numbers, mut lines) = (Numbers::of(text), String::new());
+    if entities.is_empty() {
+        return lines;
     }
-    let numbers = Numbers::of(text);
-    entities.iter().map(move |entity| stand_in(&mut vault, &numbers, entity, strategy).0)
+    let lookalikes = placeholder::find(text);
+    if strategy != Strategy::Token || !lookalikes.is_empty() {
+        let mut vault = blank_vault(strategy);
+        vault.reserve_all(&lookalikes);
+        return entities.iter().map(|entity| stand_in(&mut vault, &numbers, entity, strategy).0 + "\n").collect();
+    }
+    // Here counting will do, which for a million values takes a fifth of a vault's memory.
+    let (mut given, mut counts) = (HashMap::default(), HashMap::<_, u32>::default());
+    for entity in entities {
+        let quote = numbers.quote(entity.range());
+        let (label, number) = *given.entry((&text[entity.range()], quote.is_some())).or_insert_with(|| {
+            (&entity.label, *counts.entry(&entity.label).and_modify(|count| *count += 1).or_insert(1))
+        });
+        let marks = quote.unwrap_or_default();
+        writeln!(lines, "{marks}[{}_{number}]{marks}", placeholder::stem(label)).expect("a string takes any text");
+    }
+    lines
 }
 
 pub(super) fn blank_vault(strategy: Strategy) -> Vault {

@@ -46,12 +46,6 @@ impl Vault {
         }
     }
 
-    pub fn make_room(&mut self, values: usize) {
-        self.entries.reserve(values);
-        self.by_value[0].reserve(values);
-        self.by_placeholder.reserve(values);
-    }
-
     pub fn insert(&mut self, entry: StoredPlaceholder) -> usize {
         let index = self.entries.len();
         let by_value = &mut self.by_value[usize::from(entry.bare)];

@@ -22,7 +22,7 @@ impl Action {
             action.changes_workspace || (action.risk.level > Safe && action.effects.contains(&Effect::Unknown));
         let destination = destination::of(call, &action);
         let upload = action.upload.clone().of_call(call, &destination);
-        Self { destination, upload, changes_workspace, ..action }
+        Self { changes_workspace, destination, upload, ..action }
     }
 
     fn unknown(reason: impl Into<String>) -> Self {

@@ -14,7 +14,7 @@ use super::{
 use crate::Result;
 
 /// The owner is waiting, and no hook.
-const PATIENCE: Duration = Duration::from_secs(3600);
+const PATIENCE: Duration = Duration::from_hours(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {

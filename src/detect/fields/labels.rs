@@ -76,7 +76,7 @@ pub(super) fn meaning(name: &[u16]) -> Option<&'static str> {
             'ß' => units.extend(b"ss".map(u16::from)),
             'º' | '°' => {}
             _ if letter.is_ascii() => {
-                units.extend(letter.is_ascii_alphanumeric().then_some(letter.to_ascii_lowercase() as u16))
+                units.extend(letter.is_ascii_alphanumeric().then_some(letter.to_ascii_lowercase() as u16));
             }
             _ => units.extend(plain(std::iter::once(letter)).encode_utf16()),
         }
@@ -115,7 +115,7 @@ fn value_after(text: &[u16], view: &[u8], label_end: usize, meaning: &str) -> Op
     const FULL_STOPS: [u16; 2] = [0x3001, 0x3002];
     let in_gap = |at: &usize| {
         !FULL_STOPS.contains(&text[*at])
-            && !(view[*at] == SEPARATOR && *at > label_end + LONGEST_GAP / 2)
+            && (view[*at] != SEPARATOR || *at <= label_end + LONGEST_GAP / 2)
             && (view[*at] >= LETTER || b" \t:=\"'\\*`#.)|".contains(&view[*at]))
     };
     let start = label_end + (label_end..view.len()).take(LONGEST_GAP).take_while(in_gap).count();
@@ -128,7 +128,7 @@ fn value_after(text: &[u16], view: &[u8], label_end: usize, meaning: &str) -> Op
     // A full-width comma folds to ASCII, and is no part of it.
     let length = rest.take_while(|at| matches!(text[*at], 0x21..=0x7E) && !b"\"'`\\".contains(&view[*at])).count();
     let value = &view[start..start + length];
-    let value = &value[..value.iter().rposition(|byte| !b".,;)*".contains(byte))? + 1];
+    let value = &value[..=value.iter().rposition(|byte| !b".,;)*".contains(byte))?];
     let has_capitals =
         value.iter().filter(|byte| byte.is_ascii_uppercase()).count() > 3 && value.iter().any(u8::is_ascii_lowercase);
     let is_made_up =

@@ -49,7 +49,7 @@ impl<'a> Table<'a> {
     #[inline(never)]
     fn read(&mut self, report: Report, secrets: &mut Vec<Finding>) {
         let (Views { raw, view, .. }, reader, width) = (self.views, self.header.cells, self.kinds.len());
-        let (mut at, mut cells, mut had_digit) = (self.header.end, Vec::new(), false);
+        let (mut at, mut cells, mut follows_numbers) = (self.header.end, Vec::new(), false);
         while reader.read(at).is_some() {
             let line = reader.skip(at, |byte| matches!(byte, b'\r' | b'\n'));
             let start = self.header.margin.skip(view, line);
@@ -72,7 +72,7 @@ impl<'a> Table<'a> {
                 || (follows_gap && cells.len() != width)
                 || !has_digit;
             // Rows with numbers have ended, and one with nothing but words starts afresh.
-            let starts_afresh = had_digit
+            let starts_afresh = follows_numbers
                 && !has_digit
                 && (follows_gap || self.odd_lines > 0)
                 && width > 1
@@ -95,7 +95,8 @@ impl<'a> Table<'a> {
                 secrets.extend(kind.and_then(|kind| Finding::in_cell(raw, cell.clone(), kind, !self.is_sure)));
                 report(name.clone(), cell);
             }
-            (self.end, self.odd_lines, had_digit) = (Some(at), 0, has_digit && self.kinds.iter().all(Option::is_none));
+            (self.end, self.odd_lines, follows_numbers) =
+                (Some(at), 0, has_digit && self.kinds.iter().all(Option::is_none));
         }
     }
 

@@ -239,7 +239,7 @@ fn by_words(text: &[u8], is_set: bool) -> Naming {
                 if is_bare { earlier } else { &earlier[..own.saturating_sub(index).clamp(1, 3).min(earlier.len())] };
             return match () {
                 () if any(qualifiers, Word::Other)
-                    || text[..text.len() - name.len()].ends_with(b"::") && !name.iter().any(|byte| *byte == b'_') =>
+                    || text[..text.len() - name.len()].ends_with(b"::") && !name.contains(&b'_') =>
                 {
                     Naming::Other
                 }
@@ -252,7 +252,7 @@ fn by_words(text: &[u8], is_set: bool) -> Naming {
         }
         if kinds.has(Word::Vendor) {
             has_vendor |= unknown <= usize::from(is_set);
-        } else if !kinds.has(Word::Filler) && !(word.len() <= 2 && word[0].is_ascii_digit()) {
+        } else if !kinds.has(Word::Filler) && (word.len() > 2 || !word[0].is_ascii_digit()) {
             // Further back than its own name, a word says less.
             if index >= own.min(3) && unknown > 0 {
                 break;

@@ -13,13 +13,16 @@ use super::{
 };
 use crate::detect::{
     blocks::{self, BLOCK, any_of},
-    fold::{DISGUISED, LETTER, SEPARATOR},
+    fold::{DISGUISED, LETTER, SEPARATOR, byte_set},
     sieve::Sieve,
 };
 
 /// How far a message is taken to reach on each side of a sign of it.
 const REACH: usize = 2000;
 const LONGEST_NAME: usize = 40;
+/// After a word's first plain letters, these show that it goes on.
+const ODD_ENDS: [bool; 256] =
+    byte_set(&[(b'\'', b'\''), (b'-', b'-'), (b'A', b'Z'), (b'a', b'z'), (LETTER, SEPARATOR)]);
 
 struct Reader<'a> {
     page: Page<'a>,
@@ -40,10 +43,7 @@ pub(super) fn names(page: Page, mail: &Mail, mailboxes: &Mailboxes) -> Vec<Range
     let mut names = Vec::new();
     let (given, met): (&Sieve, Sieve) = (&GIVEN, reader.known.iter().chain(&mailboxes.words).collect());
     for stretch in around(&mail.signs, page) {
-        let may_be = |rest: &[u8], length| {
-            given.may_hold(rest, length) | met.may_hold(rest, length)
-                || rest.get(length..length + 2).is_some_and(|next| matches!(next, [b',', ..=b' ' | b'\\']))
-        };
+        let may_be = |rest: &[u8], length| given.may_hold(rest, length) | met.may_hold(rest, length);
         reader.read(stretch, blocks::letters, may_be, Reader::in_mail, &mut names);
     }
     let heads =
@@ -82,8 +82,8 @@ fn around(places: &[usize], page: Page) -> Vec<Range<usize>> {
 }
 
 impl Reader<'_> {
-    /// Asks `name_at` of each word that `starts` so. One of plain letters must pass `may_be` first, which gets the text
-    /// from there on and the word's length.
+    /// Asks `name_at` of each word that `starts` so. One of plain letters within a line must pass `may_be` first, which
+    /// gets the text from there on and the word's length.
     #[inline]
     fn read(
         &self,
@@ -99,10 +99,17 @@ impl Reader<'_> {
             let letters = blocks::mask(page.view, block, blocks::letters) | foreign;
             let firsts = (blocks::mask(page.view, block, &starts) | foreign) & !(letters << 1 | carry);
             carry = letters >> (BLOCK - 1);
-            for start in blocks::offsets(firsts, block) {
-                if page.after_plain_word(start).is_none_or(|end| may_be(&page.view[start..], end - start))
-                    && start >= done
-                {
+            // Without a branch for each word, which would mostly be guessed wrongly.
+            let passes = |start: usize| {
+                let rest = &page.view[start..];
+                let length = blocks::leading(rest, blocks::letters);
+                let is_odd = ODD_ENDS[usize::from(page.byte(start + length))] | (page.before(start) == b'\n');
+                u64::from(is_odd | may_be(rest, length)) << (start - block)
+            };
+            for start in
+                blocks::offsets(blocks::offsets(firsts, block).map(passes).fold(0, |all, bit| all | bit), block)
+            {
+                if start >= done {
                     done = self.read_word(start, name_at, names);
                 }
             }

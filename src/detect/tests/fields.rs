@@ -95,3 +95,40 @@ fn an_element_says_what_its_text_is_and_nothing_of_the_next() {
         r#"{"phone2":"«4155550142»"}"#,
     ]);
 }
+
+const ALIGNED: &str = "name          ssn         phone
+Marta Reyes   «536228170»   «4155550142»
+Li Wei        «289443016»   «6175550119»
+";
+
+#[test]
+fn tables_are_read_as_tools_print_them() {
+    let tables = [
+        ALIGNED,
+        "          name        ssn\n0  Marta Reyes  «536228170»\n1       Li Wei  «289443016»\n",
+        "┌────────┬───────────┐\n│  name  │    ssn    │\n├────────┼───────────┤\n│ Li Wei │ «289443016» │\n└────────┴───────────┘\n",
+        "<table><tr><th>Order</th><th>Phone</th></tr>\n<tr><td>4155550199</td><td><b>«4155550142»</b></td></tr></table>",
+        "[[\"order\", \"ssn\"], [\"418273645\", \"«536228170»\"]]",
+        "Nombre;Teléfono móvil;Contraseña\nAna;«612345678»;«Xk29fjq1»\n",
+        "姓名,手机号\n李伟,«13812345678»\n",
+    ];
+    assert_marks(tables);
+    assert_marks(tables.map(in_json));
+}
+
+#[test]
+fn a_table_is_read_behind_a_margin() {
+    let lines = ["name,ssn", "Marta Reyes,«536228170»", "Li Wei,«289443016»"];
+    let margins: [fn(usize) -> String; 4] =
+        [|n| format!("{n:6}\t"), |n| format!("{n}:"), |n| format!("data/people.csv:{n}:"), |_| "+".into()];
+    assert_marks(margins.map(|margin| (1..).zip(lines).map(|(n, line)| margin(n) + line + "\n").collect::<String>()));
+}
+
+#[test]
+fn a_second_table_has_its_own_header() {
+    let orders = "418273645,2\n".repeat(2000);
+    assert_marks([
+        format!("order,items\n{orders}\nssn,items\n«536228170»,2\n"),
+        format!("order,items\n{orders}\n{ALIGNED}"),
+    ]);
+}

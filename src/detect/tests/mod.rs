@@ -1,7 +1,9 @@
 mod fields;
+mod keys;
 mod passwords;
 mod people;
 mod spelling;
+mod streets;
 
 use std::collections::HashSet;
 
@@ -105,11 +107,12 @@ fn redacted_text_holds_nothing_new() {
 
 #[test]
 fn values_are_found_inside_json_strings() {
-    for text in examples() {
+    let differs = |text: &String| {
         let json = serde_json::json!({ "output": format!("ok\n{text}\n") }).to_string();
         let parsed: serde_json::Value = serde_json::from_str(&redact(&json)).unwrap();
-        assert_eq!(parsed["output"], format!("ok\n{}\n", redact(&text)));
-    }
+        parsed["output"] != format!("ok\n{}\n", redact(text))
+    };
+    assert_eq!(examples().filter(differs).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]

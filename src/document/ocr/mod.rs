@@ -117,7 +117,9 @@ impl Seen {
     /// Row by row, with a tab between pieces that stand apart.
     fn in_order(mut lines: Vec<Line>) -> Self {
         lines.retain(|line| !line.letters.is_empty());
-        lines.iter_mut().for_each(|line| tell_zeros_apart(&mut line.letters));
+        for line in &mut lines {
+            tell_zeros_apart(&mut line.letters);
+        }
         let way = |axis: usize| lines.iter().map(|line| line.strip.way[axis] * line.strip.length).sum::<f32>();
         let page = Strip::along([way(0), way(1)]);
         let place = |line: &Line| page.within(line.strip.middle());
@@ -139,7 +141,7 @@ impl Seen {
             }
             seen.letters.push(('\n', None));
         }
-        Self { letters: wraps::join(seen.letters), ..seen }
+        Self { letters: wraps::join(&seen.letters), ..seen }
     }
 
     pub fn text(&self) -> String {
@@ -180,7 +182,7 @@ mod tests {
             "DB_PASSW0RD=passw0rd 536-22-817O ETH0 B0X9".chars().map(|letter| (letter, 0.0, 0.0)).collect();
         super::tell_zeros_apart(&mut letters);
         assert_eq!(
-            String::from_iter(letters.iter().map(|(letter, ..)| letter)),
+            letters.iter().map(|(letter, ..)| letter).collect::<String>(),
             "DB_PASSWORD=passw0rd 536-22-8170 ETH0 B0X9"
         );
     }

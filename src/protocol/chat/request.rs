@@ -91,7 +91,7 @@ fn content<'a>(reading: &mut Reading<'a>, parts: Node<'a>, part: Part) {
             match name {
                 "text" | "refusal" => reading.text(value, part),
                 "image_url" => {
-                    reading.media_url(node, if value.is_object() { value.get("url") } else { value }, as_text)
+                    reading.media_url(node, if value.is_object() { value.get("url") } else { value }, as_text);
                 }
                 "file" if !value.get("file_data").is_null() => {
                     let attached =

@@ -49,14 +49,14 @@ impl Redactor {
                 let file = file.to_string_lossy();
                 session.vault.learn(text, &entities, Format::of_file(&file));
                 let numbers = Numbers::of(text);
-                let named = |entity: &Entity| {
+                let with_label = |entity: &Entity| {
                     let is_bare = numbers.quote(entity.range()).is_some();
                     (
                         session.vault.placeholder_for(&text[entity.range()], &entity.label, is_bare).into(),
                         entity.label.clone(),
                     )
                 };
-                let own: Placeholders = entities.iter().map(named).collect();
+                let own: Placeholders = entities.iter().map(with_label).collect();
                 session.add_step(StepKind::Read, &file, &own)?;
                 values.extend(own);
             }
