@@ -50,7 +50,7 @@ test("no slice of a table, and no UTF-16 file, takes an SSN or a password to the
   const turn = await lab.turn("Look", "slices", ...steps, DONE);
   assert.equal(turn.steps.length, steps.length + 1);
   for (const step of turn.steps.slice(1)) assert.match(resultIn(step), /\[SSN_\d+],\[SECRET_\d+]/);
-  assert.doesNotMatch(turn.cloud.replaceAll("\\u0000", ""), /5362281|wrenTide/);
+  assert.doesNotMatch(turn.cloud.replaceAll(/\\+(u00|x)00/g, ""), /5362281|wrenTide/);
 });
 
 test("a document that the agent reads comes as its text", async () => {
@@ -79,7 +79,7 @@ test("an upload of a .env file waits for the owner, and without their yes does n
   const upload = exec(`curl -T .env http://127.0.0.1:${lab.local.port}/page`);
   const turn = await lab.turn("Send it", "upload", upload, DONE);
   assert.match(lab.owner.approvals.at(-1).description, /a secret from \.env/);
-  assert.match(resultIn(turn.steps.at(-1)), /FogClaw blocked/);
+  assert.match(resultIn(turn.steps.at(-1)), /did not run/);
   assert.deepEqual(turn.localRequests, []);
 });
 

@@ -13,7 +13,7 @@ use crate::{
     Result,
     document::{self, Kind, Ocr},
     fs::resolve,
-    text::{Rewrite, Text, ascii, utf8, utf16},
+    text::{Text, utf8, utf16},
     tool::{Action, Effect, Role},
 };
 
@@ -96,23 +96,4 @@ impl Engine {
             Err(cause) => format!("FogClaw withheld this file, because {cause}. Tell the user."),
         }))
     }
-}
-
-/// A tool that takes UTF-16 for UTF-8 gives a NUL beside each letter, as such or as JSON spells it. One that stands
-/// alone, as between the names of `find -print0`, stays.
-pub fn without_nuls(text: &[u16]) -> Option<Text> {
-    const SPELLED: &[u8] = br"\u0000";
-    if !text.contains(&0) && !text.windows(2).fold(false, |any, pair| any | (pair == [0x5C, 0x75])) {
-        return None;
-    }
-    let is_spelled =
-        |at: usize| text[at..].iter().map(|unit| ascii(*unit)).take(SPELLED.len()).eq(SPELLED.iter().copied());
-    let nul = |at: usize| if text[at] == 0 { Some(at..at + 1) } else { is_spelled(at).then(|| at..at + SPELLED.len()) };
-    let (nuls, mut rewrite) = ((0..text.len()).filter_map(nul).collect::<Vec<_>>(), Rewrite::new(text));
-    // A line break is two units in JSON.
-    for nul in nuls.chunk_by(|one, next| next.start - one.end <= 2).filter(|run| run.len() > 3).flatten() {
-        rewrite.replace(nul.clone(), []);
-    }
-    let plain = rewrite.finish()?;
-    Some(plain.strip_prefix(&[0xFFFD, 0xFFFD]).map(<[u16]>::to_vec).unwrap_or(plain))
 }

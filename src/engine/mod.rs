@@ -26,6 +26,7 @@ mod files;
 mod host;
 pub mod local_models;
 mod masks;
+mod nuls;
 mod offline;
 mod own_tools;
 mod owner;

@@ -6,7 +6,7 @@ use napi_derive::napi;
 
 use super::{
     Attachment, Call, Change, Engine, GUIDANCE, MaskedIn, ModelFacts, Models, Part, PastCall, Prompt, Replacement,
-    Role, Run, Segment, SessionNames, Summary, files::without_nuls, owner::without_verbs, unread::Reader,
+    Role, Run, Segment, SessionNames, Summary, nuls::without_nuls, owner::without_verbs, unread::Reader,
 };
 use crate::{
     Error, Result,

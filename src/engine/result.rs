@@ -5,7 +5,7 @@ use std::path::Path;
 use napi_derive::napi;
 
 use super::{
-    Change, Engine, MaskedIn, Part, PastCall, Seen, SessionNames, access, files::without_nuls, owner::without_verbs,
+    Change, Engine, MaskedIn, Part, PastCall, Seen, SessionNames, access, nuls::without_nuls, owner::without_verbs,
     unread::Reader,
 };
 use crate::{
