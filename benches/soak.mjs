@@ -1,5 +1,5 @@
-// `npm run soak [-- --turns 500]`: turns in 10 sessions through the real gateway, with faults in between and in
-// mid-turn. It fails if a value leaks, is lost or is restored wrongly, if memory grows, or if a trail does not verify.
+// `npm run soak [-- --turns 500]`: turns in 10 sessions through the real gateway and the proxy, with faults in between and in
+// mid-turn. It fails if a value leaks, is lost or is restored wrongly, if an undo fails, if memory grows, or if a trail does not verify.
 // Linux only, because the state folder is a small file system of its own, which can be filled.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -9,6 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { run } from "../scripts/run.mjs";
 import { family } from "./processes.mjs";
+import { ProxyClient } from "./proxy-client.mjs";
 
 const { values: options } = parseArgs({
   options: { turns: { type: "string", default: "500" }, debug: { type: "boolean" } },
@@ -29,7 +30,7 @@ const TOPIC = "My patient has a new diagnosis of quokkitis.";
 const RESTARTS_UNTIL = 0.5;
 const PLANTED = /soak\d+\w*@example\.org|ghp_FAKE\d+|quokkitis/g;
 
-const counts = { completed: 0, failed: 0, "values checked": 0, leaked: 0, "lost or wrong": 0 };
+const counts = { completed: 0, failed: 0, "values checked": 0, leaked: 0, "lost or wrong": 0, proxied: 0, undone: 0 };
 /** @type {Record<string, number>} */
 const faults = {};
 /** @type {Map<string, string>[]} For each session, the value behind each placeholder that its model has seen. */
@@ -47,6 +48,32 @@ lab.cloud.onRequest = (request) => {
   counts.leaked += leaks.length;
   if (leaks.length > 0) console.error("Leaked:", leaks);
 };
+
+// On the same small disk.
+const client = new ProxyClient(path.join(lab.state, "proxy"), path.join(lab.dir, "project"));
+
+/** @param {number} n @returns {Promise<boolean>} Whether the file was written. */
+async function proxyTurn(n) {
+  const value = `soak${n}proxied@example.org`;
+  const { sent, written } = await client.turn(n % SESSIONS, value);
+  counts.leaked += sent.match(PLANTED)?.length ?? 0;
+  if (written === undefined) return false;
+  counts.proxied++;
+  counts["values checked"]++;
+  counts["lost or wrong"] += Number(written !== value);
+  return true;
+}
+
+/** Takes back a turn that has just written its file, and does it again. @param {number} n */
+async function undoAndRedo(n) {
+  const [output, session] = [`out/${n}.txt`, `soak-${n % SESSIONS}`];
+  const written = lab.read(output);
+  await lab.owner.chat("/fogclaw undo", session);
+  assert.ok(!lab.exists(output), `turn ${n} was not undone`);
+  await lab.owner.chat("/fogclaw redo", session);
+  assert.equal(lab.read(output), written);
+  counts.undone++;
+}
 
 /**
  * The model reads a file, and writes down its values, the prompt's, and one from an earlier turn.
@@ -104,7 +131,7 @@ async function fullDisk(n, inMidTurn) {
     const { bavail, bsize } = fs.statfsSync(lab.state);
     if (bavail > 0) fs.appendFileSync(filler, Buffer.alloc(bavail * bsize));
   };
-  if (!inMidTurn) await fill();
+  if (!inMidTurn) await fill().then(() => proxyTurn(TURNS + n));
   const freed = sleep(8000).then(() => fs.rmSync(filler, { force: true }));
   return (await Promise.all([turn(n, inMidTurn ? fill : undefined), freed]))[0];
 }
@@ -122,7 +149,8 @@ const FAULTS = {
   async "kill -9 in mid-turn"(n) {
     const completed = await turn(n, () => lab.stop("SIGKILL"));
     for (const provider of [lab.cloud, lab.local]) provider.script();
-    await lab.start();
+    process.kill(client.proxy.pid, "SIGKILL");
+    await Promise.all([lab.start(), client.start()]);
     // The host takes the broken run up again by itself.
     await sleep(10_000);
     return completed;
@@ -138,10 +166,14 @@ function faultAt(n) {
 
 try {
   lab.copyPlugin();
-  lab.configure({ plugins: { entries: { fogclaw: { config: { model: "none" } } } } });
+  lab.configure({
+    plugins: {
+      entries: { fogclaw: { config: { model: "none", media: { ocrModel: "none" }, router: { topicModel: "none" } } } },
+    },
+  });
   const setup = await lab.cli("fogclaw", "setup", "--yes", "--local", "local/small", "--reviewer", "none");
   assert.equal(setup.code, 0, setup.stderr);
-  await lab.start();
+  await Promise.all([lab.start(), client.start()]);
   let failedUnprovoked = 0;
   for (let n = 0; n < TURNS; n++) {
     const fault = faultAt(n);
@@ -149,6 +181,8 @@ try {
     counts[completed ? "completed" : "failed"]++;
     if (fault) faults[fault] = (faults[fault] ?? 0) + 1;
     else if (!completed) failedUnprovoked++;
+    else if (n % 7 === 0) await undoAndRedo(n);
+    if (!(await proxyTurn(n))) failedUnprovoked++;
     memory.push(Math.max(...family(lab.gateway.pid).map(({ megabytes }) => megabytes)));
     if (fault || !completed || n % 50 === 0) {
       console.log(
@@ -167,6 +201,7 @@ try {
     counts["lost or wrong"] += [...values.values()].filter((value, at) => written[at] !== value).length;
   }
   await lab.stop();
+  const proxyMegabytes = Math.round(family(client.proxy.pid)[0].megabytes);
 
   const verdict = JSON.parse((await lab.cli("fogclaw", "audit", "verify", "--json")).stdout);
   const records = (await lab.cli("fogclaw", "audit", "list", "--json")).stdout;
@@ -175,10 +210,18 @@ try {
     const part = memory.slice((at * TURNS) / 10, ((at + 1) * TURNS) / 10).toSorted((a, b) => a - b);
     return Math.round(part[part.length >> 1]);
   });
-  console.log({ ...counts, failedUnprovoked, faults, "median MB in each tenth": tenths.join(" "), verdict });
+  console.log({
+    ...counts,
+    failedUnprovoked,
+    faults,
+    proxyMegabytes,
+    "median MB in each tenth": tenths.join(" "),
+    verdict,
+  });
   assert.deepEqual([counts.leaked, counts["lost or wrong"], failedUnprovoked, verdict.ok], [0, 0, 0, true]);
   assert.ok(tenths[9] < 1.1 * Math.max(tenths[6], tenths[7]), "memory is still growing");
 } finally {
+  client.stop();
   await lab.stop("SIGKILL");
   execFileSync("umount", ["--lazy", lab.state]);
   await lab.close();
