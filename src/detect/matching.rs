@@ -41,7 +41,7 @@ static NUMBERS: LazyLock<Numbers> = LazyLock::new(|| {
         steps: Pooled::new(Box::new(move || Steps::new(dfa.clone()))),
         wanted: announced.iter().fold(0, |all, rule| all | rule.wanted),
         free,
-        announced,
+        announced: announced.into_iter().map(|rule| (rule.wanted, rule)).collect(),
     }
 });
 
@@ -52,7 +52,7 @@ struct Numbers {
     steps: Pooled<Steps>,
     free: Vec<&'static Rule>,
     /// Dozens of these match any long number, so their context is asked first.
-    announced: Vec<&'static Rule>,
+    announced: Vec<(Contexts, &'static Rule)>,
     wanted: Contexts,
 }
 
@@ -159,6 +159,7 @@ type Rank = (Reverse<usize>, usize, &'static Rule);
 fn best_of(view: &[u8], start: usize, matches: &[(usize, u128)], ranked: &mut Vec<Rank>) -> Option<(Entity, usize)> {
     let Numbers { free, announced: rules, wanted, .. } = &*NUMBERS;
     let (before, announced) = (&view[..start], OnceCell::new());
+    let context = || announced.get_or_init(|| RULES.vocabulary.announced(before));
     ranked.clear();
     for &(end, mut patterns) in matches {
         while patterns != 0 {
@@ -166,9 +167,10 @@ fn best_of(view: &[u8], start: usize, matches: &[(usize, u128)], ranked: &mut Ve
             patterns &= patterns - 1;
             if let Some(rule) = free.get(pattern) {
                 ranked.extend(rule.distance(before, &announced).map(|distance| (Reverse(end), distance, *rule)));
-            } else if announced.get_or_init(|| RULES.vocabulary.announced(before)).has(*wanted) {
+            } else if context().has(*wanted) {
+                let asked = rules.iter().filter(|(wanted, _)| context().has(*wanted));
                 let near =
-                    rules.iter().filter_map(|rule| Some((Reverse(end), rule.distance(before, &announced)?, *rule)));
+                    asked.filter_map(|(_, rule)| Some((Reverse(end), rule.distance(before, &announced)?, *rule)));
                 ranked.extend(near.filter(|(.., rule)| rule.pattern.longest(&view[start..end]).0 == Some(end - start)));
             }
         }

@@ -153,6 +153,11 @@ impl Word {
         (self.is_capital || self.is(Kind::Particle) || self.is(Kind::Type)) && !self.is(Kind::Unit)
     }
 
+    /// In other scripts every word may be a name, so only a type of street shows one.
+    fn has_case(self, page: Page) -> bool {
+        !matches!(page.text[self.start], 0x590..0x1E00)
+    }
+
     fn text(self, page: Page) -> String {
         utf8(&page.text[self.start..self.end])
     }
@@ -408,7 +413,7 @@ fn number_first(page: Page, number: &Range<usize>) -> Option<Range<usize>> {
                     || is_suggested()
                     || (!is_year && is_under_a_name(page, &street))))
     };
-    (has_type || (is_named && is_placed())).then_some(street)
+    (has_type || (is_named && first.has_case(page) && is_placed())).then_some(street)
 }
 
 fn name_first(page: Page, number: &Range<usize>) -> Option<Range<usize>> {
@@ -470,7 +475,9 @@ fn name_first(page: Page, number: &Range<usize>) -> Option<Range<usize>> {
             || is_under_a_name(page, &street)
             || (rest.places > 0 && SUGGESTS.ending(&view[..first.start]).is_some())
     };
-    (!is_year && (type_follows() || is_announced(page, first.start) || (is_unusual() && is_placed()))).then_some(street)
+    (!is_year
+        && (type_follows() || is_announced(page, first.start) || (is_unusual() && first.has_case(page) && is_placed())))
+    .then_some(street)
 }
 
 /// Chinese, Japanese and Korean name the street or the block in signs of their own.

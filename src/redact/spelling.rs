@@ -75,6 +75,7 @@ pub fn in_any(text: &[u16], find: impl Fn(&[u16]) -> Vec<Entity>) -> Vec<Entity>
 
 /// What an escaped value stands for. `None` if it has no escape, or is too long to be decoded whole.
 pub fn plain(value: &[u16]) -> Option<Text> {
+    value.iter().find(|unit| !matches!(ascii(**unit), b'0'..=b'9' | b'@'..=b'Z' | b'a'..=b'z' | b' ' | b'+'..=b'.'))?;
     let decoded = detect::decode(value)?;
     let text = decoded.text.strip_suffix(&[b'\n'.into()]).unwrap_or(&decoded.text);
     (!text.is_empty() && decoded.origin(0..text.len())? == (0..value.len())).then(|| text.to_vec())

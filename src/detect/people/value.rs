@@ -106,7 +106,10 @@ impl Value {
         let is_filler = entry.is(Class::Filler)
             && !(self.words == 0 && matches!(word, "Na" | "Nan" | "Field")
                 || self.words > 0 && matches!(word, "Field" | "Self" | "Na"));
+        let is_version =
+            word.starts_with(|first: char| first.is_ascii_digit()) && word.trim_end_matches('.').contains('.');
         if is_path
+            || is_version
             || is_variable && self.words == 0 && entry.given.is_none()
             || is_filler
             || letters.contains(|letter: char| letter.is_ascii_digit())

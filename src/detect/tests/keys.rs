@@ -22,6 +22,9 @@ fn ids_hashes_and_names_pass() {
     assert_marks([
         format!("request_id={KEY}"),
         format!("cache_key: {KEY}"),
+        format!("\"libdriver_sdk.so\": \"{KEY}\""),
+        "privateKey = toText(pair.privateKey.export({\n".into(),
+        "password = (await ask()).trim()".into(),
         "commit 9d2f7b14c8e6405a93b1f7d20c5e8a649d2f7b14".into(),
         "secret_name = \"prod/billing/database2\"".into(),
     ]);

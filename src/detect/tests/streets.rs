@@ -13,5 +13,10 @@ fn a_street_is_known_by_its_type_or_by_what_stands_around_it() {
 
 #[test]
 fn other_numbers_beside_names_pass() {
-    assert_marks(["See Chapter 12 and Figure 3.", "Windows 11 has 64 Core Processors.", "In 2019 Wall Street rose."]);
+    assert_marks([
+        "See Chapter 12 and Figure 3.",
+        "Windows 11 has 64 Core Processors.",
+        "In 2019 Wall Street rose.",
+        "يتراوح بين 128 و3072، وتوصي باستخدام 768 أو 1536 أو 3072",
+    ]);
 }

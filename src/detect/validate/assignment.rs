@@ -339,7 +339,8 @@ fn is_declaration(value: &[u8], after: &[u8]) -> bool {
 fn is_expression(value: &[u8]) -> bool {
     let closers = tail(value, 8, |byte| b")]}".contains(&byte));
     let ends_with_call = closers.starts_with(b")") && value[..value.len() - closers.len()].ends_with(b"(");
-    if ends_with_call || value.starts_with(b"this.") || (value.ends_with(b"(") && value.contains(&b'.')) {
+    let opens_call = value.ends_with(b"(") || value.ends_with(b"({");
+    if ends_with_call || value.starts_with(b"this.") || value == b"(await" || (opens_call && value.contains(&b'.')) {
         return true;
     }
     let value = &value[value.iter().take_while(|byte| b"!&*-+(".contains(byte)).count()..];
