@@ -54,6 +54,6 @@ fn at_digit(view: &[u8], digit: usize, report: &mut impl FnMut(usize) -> usize) 
         if start == word || done > word {
             return done;
         }
-        start = word;
+        start = if view[start..].starts_with(b"(+") { start + 1 } else { word };
     }
 }

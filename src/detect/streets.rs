@@ -73,7 +73,7 @@ fn pattern(source: &str) -> Pattern {
 /// What says that an address follows.
 static ANNOUNCES: LazyLock<Pattern> = LazyLock::new(|| {
     pattern(
-        r#"(?xi) (^|[^a-z]) ( (addr(ess)?|adres(s?e)?|osoite|stra(ss|\x80)e|hausnummer|anschrift|direcci\x80n|domicilio|endere\x80o|morada|indirizzo|street) (\ [a-z]{1,10}){0,4}
+        r#"(?xi) (^|[^a-z]) ( (addr(ess)?|adres[a-z]{0,2}|ulica|osoite|stra(ss|\x80)e|hausnummer|anschrift|direcci\x80n|domicilio|endere\x80o|morada|indirizzo|street) (\ [a-z]{1,14}){0,4}
         (\ (is|to|with|of|as|ist|lautet|est|es|\x80)\ | [\s"'\\*]{0,4} [:=(|>?] (\ it\ is|e\.g\.)? [\s"'\\*]{0,12})
       | ( (liv(e[sd]?|ing)|resid(e[sd]?|ing)|located|situated|staying|domiciled) \ (at|on) | corner\ of | side\ of
         | wohn(e|t|en|haft)\ (in\ der|in|am|im) | habit(e|ons)(\ au)? | viv(o|e|imos)\ en | mor(o|a)\ n[ao] | abit[oa]\ in | woon[t]?\ (op|aan)(\ de)? | bor\ p\x80 )\  )"#,
@@ -399,7 +399,11 @@ fn number_first(page: Page, number: &Range<usize>) -> Option<Range<usize>> {
         }
         _ if last.is(Kind::English) => !is_year && !is_listed && is_unusual(),
         [_, _] | [_, _, _] if last.is(Kind::Vague) && !is_year && !is_listed => {
+            let is_led = [&b" at "[..], b" to ", b" from ", b" outside ", b"| "]
+                .iter()
+                .any(|lead| view[..number.start].ends_with(lead));
             (number.len() >= 2 && is_given_name(&first.text(page)))
+                || (is_led && is_unusual() && words.iter().all(|word| word.end - word.start > 2))
                 || (number.len() >= 3 && !view[..number.end].ends_with(b"00") && words.len() == 2 && is_unusual())
         }
         _ => false,
@@ -493,14 +497,15 @@ fn east_asian(page: Page, at: usize) -> Option<Range<usize>> {
         let short_japanese =
             format!("[区市町村]({name}(?:{name}|[がのしヶ]){{0,7}}{number}(?:[-－ー−]{number}){{1,2}})");
         let korean = format!(
-            r"[시구군동읍면:] (\p{{Hangul}}{{1,10}}{number}?[로길](?: ?{number}번?길)? ?{number}(?:-{number})?)"
+            r"[시구군동읍면:] (\p{{Hangul}}{{1,10}}{number}?(?:[로길](?: ?{number}번?길)? ?{number}(?:-{number})?|[동리] {number}-{number}))"
         );
         regex::Regex::new(&[chinese, japanese, short_japanese, korean].join("|")).expect("the tests run it")
     });
     const REACH: usize = 24;
     let near = at.saturating_sub(REACH)..page.text.len().min(at + REACH);
     let has_sign = |unit: &u16| {
-        *unit > 0x7F && char::from_u32((*unit).into()).is_some_and(|sign| "路街道巷同弄丁番区市町村로길".contains(sign))
+        *unit > 0x7F
+            && char::from_u32((*unit).into()).is_some_and(|sign| "路街道巷同弄丁番区市町村로길동리".contains(sign))
     };
     let text =
         page.text[near.start..near.end.min(at + 4)].iter().any(has_sign).then(|| utf8(&page.text[near.clone()]))?;

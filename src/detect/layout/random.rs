@@ -11,6 +11,7 @@ use super::{
 use crate::detect::{
     fold::byte_set,
     is_word,
+    pattern::Pattern,
     people::sections,
     validate::{is_prompt, rarity, tail},
 };
@@ -49,6 +50,13 @@ static WORDS: LazyLock<HashMap<&[u8], u8>> = LazyLock::new(|| {
         *words.entry(word.as_bytes()).or_default() |= 1 << kind as u8;
     }
     words
+});
+
+/// As a manual or a comment says what the value before it is.
+static NAMED_AFTER: LazyLock<Pattern> = LazyLock::new(|| {
+    let source =
+        r#"(?i)[`'"\\\],;]{0,4} (as|into|in|is|//|#) [a-z *]{0,20}(api|access|secret|private|auth) (key|token)"#;
+    source.to_owned().into()
 });
 
 #[derive(Clone, Copy)]
@@ -109,12 +117,21 @@ pub(in crate::detect) fn key_at(view: &[u8], run: Range<usize>) -> Option<Range<
         return None;
     }
     let is_hex = token.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-');
+    let words = || {
+        token
+            .split(|byte| *byte == b'-')
+            .filter(|part| part.len() > 2 && part.iter().all(u8::is_ascii_lowercase))
+            .count()
+    };
     let is_key = match naming(&view[..start]) {
         Naming::Other => false,
         Naming::Secret => is_generated(token),
-        Naming::Key => is_generated(token) && !(is_hex && token.contains(&b'-')) && token.len() >= 20,
+        Naming::Key => is_generated(token) && words() < 2 && !(is_hex && token.contains(&b'-')) && token.len() >= 20,
         Naming::Vendor => is_generated(token) && token.len() >= 20,
-        Naming::Nothing => !is_hex && has_own_prefix(token) && is_generated(token),
+        Naming::Nothing => {
+            ((!is_hex && has_own_prefix(token)) || (token.len() >= 24 && NAMED_AFTER.longest(after).0.is_some()))
+                && is_generated(token)
+        }
     };
     is_key.then_some(start..end + padding)
 }
@@ -196,6 +213,11 @@ fn naming(before: &[u8]) -> Naming {
     let near = &before[before.len().saturating_sub(2 * REACH)..];
     let before = &before[before.len().saturating_sub(REACH)..];
     let joint = tail(before, 48, |byte| !is_word(byte) && !b";}&".contains(&byte));
+    // A plan shows the old value before the new one.
+    if let Some(old) = before.strip_suffix(b"\" -> \"").map(|old| &old[..old.len() - tail(old, REACH, in_token).len()])
+    {
+        return naming(old);
+    }
     let above = joint.iter().position(|byte| *byte == b'\n').map(|end| &joint[..end]);
     if above.is_some_and(|rest| !rest.iter().any(|byte| b":=(>[".contains(byte))) {
         return Naming::Nothing;
@@ -219,6 +241,9 @@ fn by_words(text: &[u8], is_set: bool) -> Naming {
     // Most long runs are ids.
     if name.ends_with(b"_id") {
         return Naming::Other;
+    }
+    if is_set && name.len() > 5 && (name.ends_with(b"API") || name.ends_with(b"api")) && is_word(name[name.len() - 4]) {
+        return Naming::Vendor;
     }
     // From last to first.
     let mut words = [&b""[..]; 8];

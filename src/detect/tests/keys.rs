@@ -9,6 +9,8 @@ fn a_generated_value_under_a_keys_name_is_hidden() {
         "const weatherKey = '«KEY»';",
         "tool --license-key «KEY» --quiet",
         "X-Acme-Key: «KEY»",
+        "Paste `«KEY»` into the access token field.",
+        "NEWSAPI=«KEY»",
         "https://api.example.org/v1?appkey=«KEY»&q=1",
         "client.setApiKey(\"«KEY»\")",
     ];
@@ -22,6 +24,7 @@ fn ids_hashes_and_names_pass() {
     assert_marks([
         format!("request_id={KEY}"),
         format!("cache_key: {KEY}"),
+        format!("key: v3-yarn-deps-{KEY}"),
         format!("\"libdriver_sdk.so\": \"{KEY}\""),
         "privateKey = toText(pair.privateKey.export({\n".into(),
         "password = (await ask()).trim()".into(),

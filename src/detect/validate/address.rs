@@ -41,7 +41,10 @@ pub(super) fn street(candidate: &Candidate) -> Option<Range<usize>> {
     let is_fragment = matches!(candidate.before(), [.., b'0'..=b'9', b':' | b'.' | b'-'] | [.., b'$']);
     let is_other = candidate.text().split(|&byte| byte == b' ').skip(1).any(|word| is_listed(word, &NOT_STREETS));
     let is_year = matches!(candidate.text(), [b'1', b'9', _, _, b' ', ..] | [b'2', b'0', _, _, b' ', ..])
-        && matches!(candidate.before(), [.., b'I' | b'i', b'n', b' ']);
+        && is_listed(
+            tail(candidate.before().trim_ascii_end(), 8, is_word),
+            &["in", "by", "the", "since", "until", "a", "c"],
+        );
     (!is_fragment && !is_other && !is_year).then(|| with_units(candidate, candidate.range.start))
 }
 

@@ -33,11 +33,14 @@ pub(super) fn is_plausible(candidate: &Candidate) -> bool {
         && !(number.contains(&b' ') && (is_international || number.contains(&b'(')));
     let is_years = matches!(number, [b'1' | b'2', b'9' | b'0', _, _, b'-' | b' ', b'1' | b'2', b'9' | b'0', _, _]);
     let is_date = matches!(number, [b'1' | b'2', b'9' | b'0', _, _, b'-' | b'.', b'0' | b'1', _, b'-' | b'.', ..]);
-    let has_parentheses_paired = number.contains(&b'(') == number.contains(&b')');
+    let is_round = number.ends_with(b"0000000") && number[0] != b'+';
+    // Korea closes the area code's bracket without opening it.
+    let has_parentheses_paired = number.contains(&b'(') == number.contains(&b')')
+        || matches!(number, [b'0', _, b')', ..] | [b'0', _, _, b')', ..]);
     let shortest = if is_international { 9 } else { 7 };
     (shortest..=15).contains(&number.iter().filter(|byte| byte.is_ascii_digit()).count())
         && has_parentheses_paired
-        && !(is_sum || is_fraction || is_date || is_years)
+        && !(is_sum || is_fraction || is_date || is_years || is_round)
         && stands_alone(candidate)
 }
 
