@@ -11,6 +11,8 @@ use crate::models::Graph;
 const STEP: f32 = 32.0;
 /// The shorter side is brought between these, since time grows with the area.
 const SIDES: (f32, f32) = (480.0, 1088.0);
+/// A line is found at this size even in the smallest print of a screen. It is then read at its own.
+const SHRINKING: f32 = 0.72;
 const MOST_PIXELS: f32 = 10e6;
 /// How sure the model must be that a pixel is text, and that a line is.
 const SURE: (f32, f32) = (0.3, 0.45);
@@ -27,7 +29,7 @@ impl Finder {
     pub fn find(&self, picture: &RgbImage) -> Result<Vec<Strip>, String> {
         let (width, height) = (picture.width() as f32, picture.height() as f32);
         let shorter = width.min(height);
-        let scale = (shorter.clamp(SIDES.0, SIDES.1) / shorter).min(2.0).min((MOST_PIXELS / (width * height)).sqrt());
+        let scale = ((shorter * SHRINKING).clamp(SIDES.0, SIDES.1) / shorter).min(2.0).min((MOST_PIXELS / (width * height)).sqrt());
         let [columns, rows] = [width, height].map(|side| ((side * scale / STEP).round().max(1.0) * STEP) as usize);
         let scaled =
             DynamicImage::from(picture.clone()).resize_exact(columns as u32, rows as u32, Triangle).into_bytes();
