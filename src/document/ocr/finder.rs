@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use image::{DynamicImage, RgbImage, imageops::Triangle};
+use image::{
+    DynamicImage, RgbImage,
+    imageops::{Triangle, crop_imm},
+};
 
 use super::Strip;
 use crate::models::Graph;
@@ -11,8 +14,6 @@ use crate::models::Graph;
 const STEP: f32 = 32.0;
 /// The shorter side is brought between these, since time grows with the area.
 const SIDES: (f32, f32) = (480.0, 1088.0);
-/// A line is found at this size even in the smallest print of a screen. It is then read at its own.
-const SHRINKING: f32 = 0.72;
 const MOST_PIXELS: f32 = 10e6;
 /// How sure the model must be that a pixel is text, and that a line is.
 const SURE: (f32, f32) = (0.3, 0.45);
@@ -29,10 +30,12 @@ impl Finder {
     pub fn find(&self, picture: &RgbImage) -> Result<Vec<Strip>, String> {
         let (width, height) = (picture.width() as f32, picture.height() as f32);
         let shorter = width.min(height);
-        let scale = ((shorter * SHRINKING).clamp(SIDES.0, SIDES.1) / shorter).min(2.0).min((MOST_PIXELS / (width * height)).sqrt());
+        let scale = (shorter.clamp(SIDES.0, SIDES.1) / shorter).min(2.0).min((MOST_PIXELS / (width * height)).sqrt());
+        let [left, top, width, height] = filled(picture);
+        let part = DynamicImage::from(crop_imm(picture, left, top, width, height).to_image());
+        let (width, height) = (width as f32, height as f32);
         let [columns, rows] = [width, height].map(|side| ((side * scale / STEP).round().max(1.0) * STEP) as usize);
-        let scaled =
-            DynamicImage::from(picture.clone()).resize_exact(columns as u32, rows as u32, Triangle).into_bytes();
+        let scaled = part.resize_exact(columns as u32, rows as u32, Triangle).into_bytes();
         let mut planes = vec![0.0; scaled.len()];
         for (plane, colour) in planes.chunks_mut(columns * rows).zip([2, 1, 0]) {
             for (value, pixel) in plane.iter_mut().zip(scaled.as_chunks::<3>().0) {
@@ -49,7 +52,10 @@ impl Finder {
             if map.values[start] > SURE.0 {
                 let (cells, sureness) = take_patch(&mut map.values, columns, start);
                 let point = |cell: &usize| {
-                    [((cell % columns) as f32 + 0.5) * pixel[0], ((cell / columns) as f32 + 0.5) * pixel[1]]
+                    [
+                        left as f32 + ((cell % columns) as f32 + 0.5) * pixel[0],
+                        top as f32 + ((cell / columns) as f32 + 0.5) * pixel[1],
+                    ]
                 };
                 strips.extend(
                     (cells.len() >= 8 && sureness > SURE.1)
@@ -59,6 +65,18 @@ impl Finder {
         }
         Ok(strips)
     }
+}
+
+/// The left, top, width and height of a picture without most of its blank border.
+fn filled(picture: &RgbImage) -> [u32; 4] {
+    const MARGIN: u32 = 32;
+    let blank = picture.pixels().next_back();
+    let (mut least, mut most) = ([picture.width(), picture.height()], [0; 2]);
+    for (x, y, _) in picture.enumerate_pixels().filter(|(.., pixel)| Some(*pixel) != blank) {
+        (least, most) = ([least[0].min(x), least[1].min(y)], [most[0].max(x), most[1].max(y)]);
+    }
+    let [left, top] = [0, 1].map(|axis| least[axis].min(most[axis]).saturating_sub(MARGIN));
+    [left, top, picture.width().min(most[0] + MARGIN) - left, picture.height().min(most[1] + MARGIN) - top]
 }
 
 /// Clears the cells of text that touch one another from `start` on, and returns them with their mean value.
