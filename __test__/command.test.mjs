@@ -97,6 +97,13 @@ test("a file goes back in the encoding that it came in, also if only its values 
   }
 });
 
+test("a mapping file of format 2 restores a text, with its encoding and its look-alike", () => {
+  const cwd = folderWith({ "m.json": fs.readFileSync(path.join(ROOT, "__test__/samples/format-2/mapping.json")) });
+  const input = Buffer.from("name;ssn;note\r\n[PERSON_1];[SSN_2];[SSN_1]\r\n");
+  const { stdout } = fogclaw(["restore", "--mapping", "m.json"], { cwd, input, encoding: "buffer" });
+  assert.equal(stdout.toString("latin1"), "name;ssn;note\r\nJosé Núñez;536228170;[SSN_1]\r\n");
+});
+
 test("a folder is walked as ripgrep walks it, but for what an agent would find, and ends with a table", () => {
   const [cwd, mail] = [
     folderWith({ ".git/config": "bo@example.org", ".gitignore": ".env\nbuild\n" }),

@@ -19,7 +19,6 @@ use crate::detect::{
 
 /// How far a message is taken to reach on each side of a sign of it.
 const REACH: usize = 2000;
-const LONGEST_NAME: usize = 40;
 /// After a word's first plain letters, these show that it goes on.
 const ODD_ENDS: [bool; 256] =
     byte_set(&[(b'\'', b'\''), (b'-', b'-'), (b'A', b'Z'), (b'a', b'z'), (LETTER, SEPARATOR)]);
@@ -54,11 +53,13 @@ pub(super) fn names(page: Page, mail: &Mail, mailboxes: &Mailboxes) -> Vec<Range
     for stretch in around(&mailboxes.places, page) {
         let may_be = |rest: &[u8], length| {
             let leads_to_surname = || {
-                let later = rest[length..rest.len().min(length + LONGEST_NAME)]
-                    .split(|byte| !is_letter(*byte))
-                    .filter(|word| !word.is_empty());
-                rest.get(length) == Some(&b' ')
-                    && later.take(4).any(|word| !word.is_ascii() || surnames.may_hold(word, word.len()))
+                let next = rest.get(length..).and_then(|rest| rest.strip_prefix(b" ")).unwrap_or_default();
+                // A short word may be an initial or a particle.
+                let length = blocks::leading(next, blocks::letters);
+                !next.is_empty()
+                    && (length < 4
+                        || ODD_ENDS[usize::from(*next.get(length).unwrap_or(&0))]
+                        || surnames.may_hold(next, length))
             };
             met.may_hold(rest, length) || heads.may_hold(rest, length) || leads_to_surname()
         };
