@@ -22,6 +22,8 @@ const MOST_SCANNED: usize = 500;
 const PIXELS: f32 = 2000.0;
 /// A glyph's measures are in thousandths of its font's size.
 const EM: f64 = 1000.0;
+/// The narrowest gap between two words, in font sizes.
+const SPACE: f64 = 0.17;
 /// In square points. A smaller picture is a logo or an icon.
 const SMALLEST_PICTURE: f64 = 6000.0;
 
@@ -61,7 +63,9 @@ pub(super) fn read(bytes: &[u8], ocr: Ocr) -> Result<Content, Unreadable> {
     let (mut content, mut missing) = (Content::default(), None);
     for (page, drawn) in pdf.pages().iter().zip(&pages) {
         if !drawn.is_garbled() {
-            content.text.extend(drawn.lines.iter().flat_map(|line| [line.text.trim_end(), "\n"]));
+            content
+                .text
+                .extend(drawn.lines.iter().flat_map(|line| [line.with_spaces().trim_end().to_owned(), "\n".into()]));
         }
         if drawn.needs_ocr() && missing.is_none() {
             scanned(page, drawn, ocr).map_or_else(|cause| missing = Some(cause), |text| content.text.push_str(&text));
@@ -98,6 +102,25 @@ struct Line {
     /// Where its next letter would stand.
     end: Point,
     area: Rect,
+    /// Where in the text a space may be meant though none is drawn, and how wide that is in font sizes.
+    gaps: Vec<(usize, f64)>,
+}
+
+impl Line {
+    /// Letters may be spaced out, as in the boxes of a form.
+    fn with_spaces(&self) -> String {
+        let mut widths: Vec<_> = self.gaps.iter().map(|(_, width)| *width).collect();
+        widths.sort_by(f64::total_cmp);
+        let least = match self.text.trim().matches(' ').count() {
+            _ if widths.len() * 2 > self.text.chars().count() => widths[widths.len() / 2] + 1.4 * SPACE,
+            0 | 1 => SPACE,
+            // It draws its own spaces.
+            _ => 2.5 * SPACE,
+        };
+        let starts = self.gaps.iter().filter(|(_, width)| *width > least).map(|(at, _)| *at);
+        let cuts: Vec<_> = [0].into_iter().chain(starts).chain([self.text.len()]).collect();
+        cuts.windows(2).filter_map(|word| self.text.get(word[0]..word[1])).collect::<Vec<_>>().join(" ")
+    }
 }
 
 /// What a page draws.
@@ -139,7 +162,12 @@ impl Drawn {
             self.current = self.lines.iter().rposition(is_label).unwrap_or(self.lines.len());
         }
         if self.current == self.lines.len() {
-            self.lines.push(Line { text: String::new(), end: start, area: Rect::from_points(start, start) });
+            self.lines.push(Line {
+                text: String::new(),
+                end: start,
+                area: Rect::from_points(start, start),
+                gaps: Vec::new(),
+            });
         }
         let line = &mut self.lines[self.current];
         match offset(line).0 {
@@ -148,7 +176,9 @@ impl Drawn {
                 line.text.truncate(line.text.trim_end_matches(' ').len());
                 line.text.push('\t');
             }
-            gap if gap > 0.17 && !line.text.ends_with(' ') => line.text.push(' '),
+            gap if gap > SPACE && !line.text.ends_with(' ') && !letter.trim().is_empty() => {
+                line.gaps.push((line.text.len(), gap))
+            }
             _ => {}
         }
         line.text.push_str(match letter {
@@ -204,4 +234,28 @@ impl Device<'_> for Drawn {
     fn pop_clip(&mut self) {}
 
     fn pop_transparency_group(&mut self) {}
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Drawn, Point, Vec2};
+
+    /// Each letter is half a font size wide, with a `gap` after it. An underscore is a space that is not drawn.
+    fn read(text: &str, gap: f64) -> String {
+        let (mut drawn, mut x) = (Drawn::default(), 0.0);
+        for letter in text.chars() {
+            if letter != '_' {
+                drawn.add(&letter.to_string(), Point::new(x, 0.0), Point::new(x + 0.5, 0.0), Vec2::new(1.0, 0.0));
+            }
+            x += if letter == '_' { 0.3 } else { 0.5 + gap };
+        }
+        drawn.lines[0].with_spaces()
+    }
+
+    #[test]
+    fn spaced_letters_stay_one_word_and_words_stay_apart() {
+        for (text, gap) in [("SSN_536-22-8170", 0.0), ("SSN 536-22-8170", 0.3), ("SSN_536-22-8170", 0.5)] {
+            assert_eq!(read(text, gap), "SSN 536-22-8170");
+        }
+    }
 }
