@@ -14,11 +14,8 @@ const MANY: usize = 32;
 
 /// The text without them, or `None` if it has none. One that stands alone, as in `find -print0`, stays.
 pub fn without_nuls(text: &[u16]) -> Option<Text> {
-    if !text.iter().fold(false, |any, unit| any | matches!(*unit, 0 | BACKSLASH)) {
-        return None;
-    }
-    let (nuls, mut rewrite) =
-        ((0..text.len()).filter_map(|at| nul_at(text, at)).collect::<Vec<_>>(), Rewrite::new(text));
+    let starts = (0..).zip(text).filter(|(_, unit)| matches!(**unit, 0 | BACKSLASH));
+    let (nuls, mut rewrite) = (starts.filter_map(|(at, _)| nul_at(text, at)).collect::<Vec<_>>(), Rewrite::new(text));
     let runs = nuls.chunk_by(|one, next| next.start - one.end <= LONGEST_LETTER);
     for nul in runs.filter(|run| is_text(text, run)).flatten() {
         rewrite.replace(nul.clone(), []);

@@ -24,9 +24,8 @@ static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
 /// A prompt, or else a text that quotes prompts, without them. `None` if it has none.
 pub fn without_verbs(text: &[u16], part: Part) -> Option<Text> {
     let name = utf16("/fogclaw");
-    if !text.contains(&name[0]) || !text.windows(name.len()).any(|window| window == name) {
-        return None;
-    }
+    // Every turn asks this of all its history.
+    text.windows(name.len()).find(|window| window[0] == name[0] && window[1] == name[1] && **window == name)?;
     let (text, verb) = (String::from_utf16_lossy(text), if part == Part::Prompt { &AS_MESSAGE } else { &QUOTED });
     verb.is_match(&text).then(|| utf16(&verb.replace_all(&text, format!("${{1}}{IN_ITS_PLACE}"))))
 }
