@@ -44,7 +44,10 @@ before(async () => {
 });
 afterEach(async () => {
   assert.match((await lab.turn("Name three rivers", "ordinary")).text, /from cloud/);
-  assert.doesNotMatch(wire(toCloud.splice(0)), TELLTALE);
+  const sent = wire(toCloud.splice(0));
+  assert.doesNotMatch(sent, TELLTALE);
+  // No test has a secret, so this would be an ordinary word.
+  assert.doesNotMatch(sent, /\[SECRET_\d/);
 });
 after(() => lab.close());
 

@@ -13,6 +13,7 @@ use crate::{
     Result,
     document::{self, Kind, Ocr},
     fs::resolve,
+    sandbox,
     text::{Text, utf8, utf16},
     tool::{Action, Effect, Role},
 };
@@ -47,7 +48,9 @@ impl Engine {
         let quoted = quoted.into_iter().take(MOST_NAMES).map(|name| folder.join(name));
         let mentioned = action.named.iter().take(MOST_NAMES).cloned().chain(quoted).filter(|path| path.is_file());
         let files: BTreeSet<PathBuf> = mentioned.map(|path| resolve("", &path)).chain(opened).collect();
-        self.redactor.learn_files(names, &Vec::from_iter(files), if shown.is_empty() { &[] } else { &folders }, shown);
+        // The sandbox names the folders that it mounts, the root among them.
+        let walks = !shown.is_empty() && !real.command().is_some_and(sandbox::is_wrapped);
+        self.redactor.learn_files(names, &Vec::from_iter(files), if walks { &folders } else { &[] }, shown);
     }
 
     /// The same for a result that no hook has shown us, once.

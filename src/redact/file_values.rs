@@ -18,6 +18,8 @@ const LONGEST: usize = 127;
 const NEED_NO_CONTEXT: [&str; 2] = ["EMAIL", "IP_ADDRESS"];
 /// Of a line of a value that has several, such as a private key.
 const SHORTEST_LINE: usize = 12;
+/// A shorter word that is taken for a password is more often a mistake, and would then be hidden everywhere.
+const SHORTEST_WORD: usize = 8;
 
 static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
@@ -35,6 +37,10 @@ impl FileValues {
     pub fn learn<'e>(&mut self, text: &[u16], entities: impl IntoIterator<Item = &'e Entity>) {
         for entity in entities.into_iter().filter(|entity| !NEED_NO_CONTEXT.contains(&entity.label.as_str())) {
             let (value, label) = (&text[entity.range()], self.index_of(&entity.label));
+            let is_word = value.len() < SHORTEST_WORD && value.iter().all(|unit| ascii(*unit).is_ascii_lowercase());
+            if is_word && entity.label.is_secret() {
+                continue;
+            }
             forms::each_form(value, &entity.label, |form, reach| {
                 if reach == Reach::Everywhere {
                     self.add(form, label);
@@ -102,5 +108,8 @@ fn is_cell(folded: &[u8], Range { start, end }: &Range<usize>) -> bool {
     let is_edge = |next: Option<&u8>| next.is_none_or(|byte| b"\n\r\t,;|:=\"".contains(byte));
     // As `uniq -c` and a table with columns put it.
     let is_set_off = matches!(before, [.., b' ' | b'|' | b'0'..=b'9', b' ']);
-    (is_edge(before.last()) || is_set_off) && (is_edge(after.first()) || matches!(after, [b' ', b' ' | b'|', ..]))
+    let is_key = after.starts_with(b"\":");
+    !is_key
+        && (is_edge(before.last()) || is_set_off)
+        && (is_edge(after.first()) || matches!(after, [b' ', b' ' | b'|', ..]))
 }

@@ -22,6 +22,7 @@ pub use fault::Fault;
 
 /// Scratch folders, and the places of the sockets through which a command could ask a daemon to act for it.
 const EMPTIED: [&str; 3] = ["/tmp", "/var/tmp", "/run"];
+const ALWAYS: &str = "--die-with-parent --new-session --cap-drop ALL";
 
 #[derive(Clone, Copy)]
 enum Scratch {
@@ -112,7 +113,7 @@ impl Sandbox {
         };
         Ok(format!(
             "{timeout} --foreground --verbose -s KILL {seconds} {prlimit} --data={bytes} {taskset} -c {cpus} {bwrap} --unshare-all{network} \
-             --die-with-parent --new-session --cap-drop ALL{filter} {mounts} --remount-ro /dev -- {shell} -c {command}{filter_file}",
+             {ALWAYS}{filter} {mounts} --remount-ro /dev -- {shell} -c {command}{filter_file}",
             timeout = program("timeout")?,
             prlimit = program("prlimit")?,
             taskset = program("taskset")?,
@@ -130,6 +131,11 @@ impl Sandbox {
         crate::fs::private_file::replace(&file, &seccomp::filter().map_err(other)?).map_err(other)?;
         Ok(file)
     }
+}
+
+/// Whether a command has the options that it is given here.
+pub fn is_wrapped(command: &str) -> bool {
+    command.contains(ALWAYS)
 }
 
 fn other(error: impl Display) -> Fault {

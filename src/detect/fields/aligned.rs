@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     Report, Views,
     cells::Cells,
-    columns::Columns,
+    columns::{Columns, are_keywords},
     header::{self, in_name},
     margin::Margin,
 };
@@ -52,10 +52,13 @@ fn rows(
         if last.is_none() && text.iter().all(|byte| b"-=+ ".contains(byte) || *byte == SEPARATOR) {
             continue;
         }
-        let cells = cells(raw, start..at, &spans, has_gaps);
+        let mut cells = cells(raw, start..at, &spans, has_gaps);
         let is_header = || !text.iter().any(u8::is_ascii_digit) && Columns::of_row(views, &cells).is_some();
         if follows_gap || cells.iter().filter(|cell| !cell.is_empty()).count() < 2 || is_header() {
             break;
+        }
+        if columns.kinds[0].is_some() && are_keywords(raw, &columns.names[0], &cells[0]) {
+            cells[0] = start..start;
         }
         columns.report(raw, &cells, report, secrets);
         last = Some(at);

@@ -33,6 +33,12 @@ impl<'a> Views<'a> {
     }
 }
 
+/// Whether a first column's name and its cell may be the keywords of two lines of settings, as `password` and `session` are.
+pub(super) fn are_keywords(raw: &[u8], name: &Range<usize>, cell: &Range<usize>) -> bool {
+    raw[..name.start].contains(&b'\n')
+        && raw[cell.clone()].iter().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte))
+}
+
 /// The columns of a table.
 pub(super) struct Columns {
     pub names: Vec<Range<usize>>,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{
     Report, Views,
+    columns::are_keywords,
     header::{Header, follows_space},
     line_end,
 };
@@ -92,6 +93,10 @@ impl<'a> Table<'a> {
             let is_whole = cells.len() == width;
             for ((name, kind), cell) in self.header.names.iter().zip(&self.kinds).zip(cells.drain(..)) {
                 let kind = kind.filter(|_| self.is_sure || is_whole);
+                if kind.is_some() && reader.separator == b'\t' && cell.start == start && are_keywords(raw, name, &cell)
+                {
+                    continue;
+                }
                 secrets.extend(kind.and_then(|kind| Finding::in_cell(raw, cell.clone(), kind, !self.is_sure)));
                 report(name.clone(), cell);
             }

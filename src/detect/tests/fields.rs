@@ -132,3 +132,12 @@ fn a_second_table_has_its_own_header() {
         format!("order,items\n{orders}\n{ALIGNED}"),
     ]);
 }
+
+#[test]
+fn settings_in_columns_are_no_table_of_passwords() {
+    assert_marks(["account\tinclude\tsu\npassword\tinclude\tsu\nsession\toptional\tpam_keyinit.so\n"]);
+    assert_marks(["password\tuser\n«swordfish»\tann\n", "Users:\n\npassword     user\n«wrenTide42»   bo\n"]);
+    assert_marks([
+        "account   include   su\npassword  include   su\nsession   optional  pam_keyinit.so\nsession   include   su\n",
+    ]);
+}
