@@ -92,7 +92,8 @@ try {
     for (const side of n % 2 ? [0, 1] : [1, 0]) {
       const { sent, ...times } = await turn(labs[side], `What about item ${n}?`, "It is with user20@example.org.");
       assert.ok(sent.length > HISTORY, `only ${sent.length} characters of history reached the model`);
-      assert.equal(sent.includes("@example.org"), side === 0);
+      // The addresses in the long replies are the model's own, and are not hidden from it.
+      assert.equal(/user(0|20)@example\.org/.test(sent), side === 0);
       if (n >= 0) samples[side].push(times);
     }
   }

@@ -177,7 +177,7 @@ impl Drawn {
                 line.text.push('\t');
             }
             gap if gap > SPACE && !line.text.ends_with(' ') && !letter.trim().is_empty() => {
-                line.gaps.push((line.text.len(), gap))
+                line.gaps.push((line.text.len(), gap));
             }
             _ => {}
         }
