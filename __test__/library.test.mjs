@@ -190,3 +190,12 @@ test("among very many values, a repeat is still hidden and each value has one pl
   assert.equal(redacted_text.split("\n").at(-1), "row [PHONE_1] had [SECRET_1] from [EMAIL_1]");
   assert.equal(restore(redacted_text, mapping), text);
 });
+
+test("labels that cannot be spelled in a placeholder do not share one", () => {
+  const entities = [
+    { start: 0, end: 4, label: "客户" },
+    { start: 5, end: 11, label: "项目" },
+  ];
+  const { redacted_text, mapping } = redact("Acme Falcon", entities);
+  assert.deepEqual([redacted_text, restore(redacted_text, mapping)], ["[ENTITY_1] [ENTITY_2]", "Acme Falcon"]);
+});

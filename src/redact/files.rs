@@ -113,9 +113,12 @@ impl Redactor {
                     continue;
                 }
                 None => {
-                    let values = Arc::new(
-                        self.values_in(file, is_named).inspect(|_| new_bytes += found.len()).unwrap_or_default(),
-                    );
+                    let values = self.values_in(file, is_named).inspect(|_| new_bytes += found.len());
+                    // A document that a search has passed over is still read when a call names it.
+                    if values.is_none() && !is_named {
+                        continue;
+                    }
+                    let values = Arc::new(values.unwrap_or_default());
                     self.files.read.insert(version.clone(), values.clone());
                     values
                 }

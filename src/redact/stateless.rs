@@ -39,15 +39,16 @@ pub fn stand_ins(text: &[u16], entities: &[Entity], strategy: Strategy) -> Strin
         vault.reserve_all(&lookalikes);
         return entities.iter().map(|entity| stand_in(&mut vault, &numbers, entity, strategy).0 + "\n").collect();
     }
-    // Here counting will do, which for a million values takes a fifth of a vault's memory.
+    // Here counting will do, which copies no value. Labels may share a stem, and then share its numbers.
     let (mut given, mut counts) = (HashMap::default(), HashMap::<_, u32>::default());
     for entity in entities {
         let quote = numbers.quote(entity.range());
-        let (label, number) = *given.entry((&text[entity.range()], quote.is_some())).or_insert_with(|| {
-            (&entity.label, *counts.entry(&entity.label).and_modify(|count| *count += 1).or_insert(1))
+        let (stem, number) = *given.entry((&text[entity.range()], quote.is_some())).or_insert_with(|| {
+            let stem = placeholder::stem(&entity.label);
+            (stem, *counts.entry(stem).and_modify(|count| *count += 1).or_insert(1))
         });
         let marks = quote.unwrap_or_default();
-        writeln!(lines, "{marks}[{}_{number}]{marks}", placeholder::stem(label)).expect("a string takes any text");
+        writeln!(lines, "{marks}[{stem}_{number}]{marks}").expect("a string takes any text");
     }
     lines
 }

@@ -165,3 +165,12 @@ fn a_document_is_routed_by_what_it_says() {
     let agent = Agent::in_openclaw(json!({ "router": { "enabled": true, "local": "local/small" } }), json!({}));
     assert_eq!(attached(&agent, b"name,diagnosis\nKofi Mensah,flu\n").model, "local/small");
 }
+
+#[test]
+fn a_document_that_a_search_passed_over_is_read_when_it_is_named() {
+    let mut agent = with_people();
+    fs::write(agent.workspace().join("tenants.xlsx"), document("tenants.xlsx")).unwrap();
+    fs::remove_file(agent.workspace().join("hr/people.csv")).unwrap();
+    exec(&mut agent, "grep -r North .", "nothing");
+    assert_eq!(exec(&mut agent, "in2csv tenants.xlsx | tail -n 1", "North,412557731"), "North,[SSN_1]");
+}
