@@ -28,3 +28,12 @@ pub fn merge(mut entities: Vec<Entity>) -> Vec<Entity> {
     }
     merged
 }
+
+/// Adds `more` to some entities that have been merged.
+pub(super) fn merge_into(entities: &mut Vec<Entity>, more: impl IntoIterator<Item = Entity>) {
+    let count = entities.len();
+    entities.extend(more);
+    if entities.len() > count {
+        *entities = merge(std::mem::take(entities));
+    }
+}

@@ -9,7 +9,7 @@ use super::{
     fold::fold,
     layout::{self, random},
     matching::{self, Cues},
-    merge,
+    merge::{merge, merge_into},
     people::{self, Page, Records},
     runs, streets,
 };
@@ -59,10 +59,7 @@ fn add_runs(view: &[u8], entities: &mut Vec<Entity>) {
         found.extend(encoded.or_else(|| Some(Entity::certain(random::key_at(view, run)?, Label::fixed("SECRET")))));
         found.last().map_or(0, |last| last.end).max(done)
     });
-    if !found.is_empty() {
-        entities.append(&mut found);
-        *entities = merge(std::mem::take(entities));
-    }
+    merge_into(entities, found);
 }
 
 fn in_any_spelling(text: &[u16], view: &mut [u8], cues: &mut Cues) -> Vec<Entity> {

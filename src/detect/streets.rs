@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use super::{
     Entity,
     fold::{LETTER, SEPARATOR, fold, is_word},
-    is_given_name, merge,
+    is_given_name,
+    merge::merge_into,
     pattern::Pattern,
     people::{Page, may_be_surname, sections},
     sieve::Sieve,
@@ -240,10 +241,7 @@ pub(super) fn add(page: Page, numbers: &[usize], entities: &mut Vec<Entity>) {
         );
         found.extend(rest.postcode.filter(is_free).map(|range| Entity::certain(range, Label::fixed("ZIP_CODE"))));
     }
-    if !found.is_empty() {
-        entities.append(&mut found);
-        *entities = merge(std::mem::take(entities));
-    }
+    merge_into(entities, found);
 }
 
 /// What follows a street.
@@ -277,8 +275,7 @@ impl Rest {
                 .0
                 .map(|length| at..at + length)
                 .filter(|code| ends_number(view, code.end));
-            let is_year = |code: &Range<usize>| matches!(view[code.clone()], [b'1', b'9', _, _] | [b'2', b'0', _, _]);
-            if let Some(code) = code.filter(|code| rest.postcode.is_none() && !is_year(code)) {
+            if let Some(code) = code.filter(|code| rest.postcode.is_none() && !is_year(&view[code.clone()])) {
                 let town = Word::after(page, code.end + 1)
                     .filter(|town| town.is_capital && !town.is(Kind::Other) && b" ,".contains(&view[code.end]));
                 let is_long = code.len() > 4;
@@ -309,6 +306,10 @@ impl Rest {
     fn is_telling(&self) -> bool {
         self.postcode.is_some() || (self.unit.is_some() && self.places > 0) || (self.has_country && self.places <= 4)
     }
+}
+
+fn is_year(number: &[u8]) -> bool {
+    matches!(number, [b'1', b'9', _, _] | [b'2', b'0', _, _])
 }
 
 fn ends_number(view: &[u8], end: usize) -> bool {
@@ -383,7 +384,7 @@ fn number_first(page: Page, number: &Range<usize>) -> Option<Range<usize>> {
         return None;
     }
     let street = number.start..last.end;
-    let is_year = matches!(view[number.clone()], [b'1', b'9', _, _] | [b'2', b'0', _, _]);
+    let is_year = is_year(&view[number.clone()]);
     let is_listed = view[number.end] == b',';
     let is_unusual = || may_be_surname(&first.text(page));
     let has_type = match words[..] {
@@ -439,7 +440,7 @@ fn name_first(page: Page, number: &Range<usize>) -> Option<Range<usize>> {
     if number.len() > 6 || last.is(Kind::Other) || unit.is_some() || !words.iter().any(|word| word.is_capital) {
         return None;
     }
-    let is_year = matches!(view[number.clone()], [b'1', b'9', _, _] | [b'2', b'0', _, _]);
+    let is_year = is_year(&view[number.clone()]);
     let is_english = |word: Word| {
         word.is(Kind::English)
             || matches!(&view[word.start..word.end], b"Gate" | b"Al" | b"R" | b"U" | b"CD" | b"SK" | b"Tee")

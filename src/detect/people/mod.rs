@@ -25,7 +25,7 @@ pub(super) use lists::{plain, sections};
 pub(super) use page::{Page, after_line_number};
 pub(super) use records::Records;
 
-use super::{Entity, merge};
+use super::{Entity, merge::merge_into};
 use crate::label::Label;
 
 /// What has been read of mail.
@@ -79,8 +79,5 @@ pub(super) fn add(page: Page, mut cues: Vec<(usize, Cue)>, mut records: Records,
         let next = entities.get(entities.partition_point(|entity| entity.end <= name.start));
         next.is_none_or(|entity| entity.start >= name.end)
     });
-    if !names.is_empty() {
-        entities.extend(names.into_iter().map(|name| Entity::certain(name, Label::fixed("PERSON"))));
-        *entities = merge(std::mem::take(entities));
-    }
+    merge_into(entities, names.into_iter().map(|name| Entity::certain(name, Label::fixed("PERSON"))));
 }
