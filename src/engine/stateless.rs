@@ -23,8 +23,7 @@ pub use crate::{
     document::{Content, Kind, MOST_BYTES, Ocr, TELLING_BYTES, Unreadable, encoding_of, read as read_document},
     guard::{Decision, Endpoint, Ground, Review},
     redact::{
-        Chunked, Policy, Repeats, StandIns, find_stand_ins, hide_all, restore, scan_with_repeats, stand_ins,
-        with_repeats,
+        Chunked, Policy, Repeats, StandIns, find_stand_ins, hide_all, scan_with_repeats, stand_ins, with_repeats,
     },
     route::Topics,
     tool::Risk,

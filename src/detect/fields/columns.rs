@@ -20,6 +20,13 @@ impl<'a> Views<'a> {
         other.map_or(own, str::as_bytes)
     }
 
+    /// Reports one value under its name, and adds it to `secrets` too if it may be one.
+    pub(super) fn report(self, name: Range<usize>, value: Range<usize>, report: Report, secrets: &mut Vec<Finding>) {
+        let kind = layout::kind(self.meaning(&name));
+        secrets.extend(kind.and_then(|kind| Finding::in_cell(self.raw, value.clone(), kind, false)));
+        report(name, value);
+    }
+
     /// Whether the name of a column says what its cells are.
     pub(super) fn is_known(self, name: &Range<usize>) -> bool {
         let own = &self.view[name.clone()];

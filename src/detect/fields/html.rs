@@ -34,7 +34,7 @@ pub(super) fn read(views: Views, mut at: usize, report: Report, secrets: &mut Ve
             let is_pair = cells.len() == 2 && has_data && views.is_known(&cells[0]) && !views.is_known(&cells[1]);
             match (&columns, header) {
                 (None, _) if is_pair => {
-                    Columns::new(views, cells[..1].into()).report(views.raw, &cells[1..], report, secrets);
+                    views.report(cells[0].clone(), cells[1].clone(), report, secrets);
                 }
                 (_, Some(header)) => columns = Some(header),
                 (Some(columns), None) => columns.report(views.raw, &cells, report, secrets),

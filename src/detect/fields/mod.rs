@@ -23,7 +23,7 @@ use foldhash::HashMap;
 use super::{
     Entity,
     blocks::{self, BLOCK, any_of},
-    layout::{self, Finding},
+    layout::Finding,
     people::Records,
     rule::RULES,
 };
@@ -123,21 +123,15 @@ pub(super) fn revise(
         let aligned = is_aligned.then(|| aligned::read(views, line.clone(), report, &mut secrets)).flatten();
         aligned.or(delimited).or_else(|| list::sequence(view, line, report))
     });
-    labels::read(views.text, view, &mut |name, value| {
-        let kind = layout::kind(views.meaning(&name));
-        secrets.extend(kind.and_then(|kind| Finding::in_cell(views.raw, value.clone(), kind, false)));
-        report(name, value);
-    });
+    labels::read(views.text, view, &mut |name, value| views.report(name, value, report, &mut secrets));
     let (mut tables, mut done) = (sql::Tables::default(), 0);
     for &(at, cue) in cues {
         if at >= done {
             done = match cue {
                 Cue::Create => tables.create(view, at),
-                Cue::Insert => tables.insert(view, at, &mut |name, value| {
-                    let kind = layout::kind(views.meaning(&name));
-                    secrets.extend(kind.and_then(|kind| Finding::in_cell(views.raw, value.clone(), kind, false)));
-                    report(name, value);
-                }),
+                Cue::Insert => {
+                    tables.insert(view, at, &mut |name, value| views.report(name, value, report, &mut secrets))
+                }
                 Cue::Array => list::array(view, at, report),
                 Cue::Value => pair::read(view, at, report),
                 Cue::HtmlRow => html::read(views, at, report, &mut secrets),
